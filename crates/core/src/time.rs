@@ -1,0 +1,33 @@
+use serde::{Deserialize, Serialize};
+
+/// An instant, counted from the Unix epoch, or a duration.
+pub type Millis = i64;
+
+/// No instant or duration is further from zero than this, about 9,000 years. Whatever reads times
+/// refuses larger ones, so sums of them never wrap, and they stay exact as JavaScript numbers.
+pub const MAX_TIME: Millis = 1 << 48;
+
+/// A window's bounds as its engine reports them; the window kind says whether `end` is inside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Window {
+    pub start: Millis,
+    pub end: Millis,
+}
+
+/// A point in a run. The clock alone is too coarse, since many records may share a millisecond.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Moment {
+    pub clock: Millis,
+    /// How many scripted records have arrived.
+    pub arrived: u32,
+}
+
+impl Moment {
+    pub const BEFORE_ALL: Self = Self { clock: Millis::MIN, arrived: 0 };
+    pub const AFTER_ALL: Self = Self { clock: Millis::MAX, arrived: u32::MAX };
+
+    /// The last moment of a millisecond.
+    pub const fn end_of(clock: Millis) -> Self {
+        Self { clock, arrived: u32::MAX }
+    }
+}
