@@ -1,0 +1,159 @@
+//! Values as JSON text. Numbers are read from their digits, so none is rounded on the way.
+
+use std::fmt::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::Value;
+use crate::number::{MAX_DIGITS, double_text};
+
+const MAX_DEPTH: usize = 64;
+
+/// Text that is not JSON.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JsonError {
+    /// The byte at which reading stopped, on a character boundary.
+    pub offset: usize,
+    pub message: String,
+}
+
+impl fmt::Display for JsonError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for JsonError {}
+
+impl Value {
+    pub fn from_json(text: &str) -> Result<Self, JsonError> {
+        let reader = Reader { text };
+        reader.value(reader.parse(text)?, 0)
+    }
+
+    /// Reads the JSON value that `text` starts with, and tells how many bytes it took.
+    pub fn json_prefix(text: &str) -> Result<(Self, usize), JsonError> {
+        let reader = Reader { text };
+        let raw = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text))
+            .map_err(|error| reader.error(text, &error))?;
+        Ok((reader.value(raw, 0)?, reader.offset(raw.get()) + raw.get().len()))
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut json = String::new();
+        self.write_json(&mut json);
+        json
+    }
+
+    /// Appends compact JSON. Bytes (as Base64) and doubles that are not finite become strings.
+    pub fn write_json(&self, out: &mut String) {
+        match self {
+            Self::Null => out.push_str("null"),
+            Self::Bool(bool) => out.push_str(if *bool { "true" } else { "false" }),
+            Self::Int(int) => _ = write!(out, "{int}"),
+            Self::Decimal(decimal) if decimal.fractional_digit_count() < 0 => {
+                _ = decimal.write_scientific_notation(out);
+            }
+            Self::Decimal(decimal) => _ = decimal.write_plain_string(out),
+            Self::Double(double) if double.is_finite() => _ = write!(out, "{double:?}"),
+            Self::Double(double) => write_string(&double_text(*double), out),
+            Self::Text(text) => write_string(text, out),
+            Self::Bytes(bytes) => write_string(&BASE64_STANDARD.encode(bytes), out),
+            Self::Array(items) => write_list(['[', ']'], items, out, Self::write_json),
+            Self::Object(fields) => write_list(['{', '}'], fields, out, |(name, value), out| {
+                write_string(name, out);
+                out.push(':');
+                value.write_json(out);
+            }),
+        }
+    }
+}
+
+fn write_string(text: &str, out: &mut String) {
+    out.push_str(&serde_json::to_string(text).expect("any text can be a JSON string"));
+}
+
+fn write_list<T>([open, close]: [char; 2], items: &[T], out: &mut String, write: impl Fn(&T, &mut String)) {
+    out.push(open);
+    for (index, item) in items.iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        write(item, out);
+    }
+    out.push(close);
+}
+
+/// Reads parts of one text, and places errors in the whole of it.
+struct Reader<'a> {
+    text: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn value(&self, raw: &'a RawValue, depth: usize) -> Result<Value, JsonError> {
+        let part = raw.get();
+        let refuse = |message| JsonError { offset: self.offset(part), message };
+        Ok(match part.as_bytes()[0] {
+            b'[' | b'{' if depth == MAX_DEPTH => {
+                return Err(refuse(format!("JSON may nest {MAX_DEPTH} levels deep at most")));
+            }
+            b'[' => {
+                let items = self.parse::<Vec<&RawValue>>(part)?.into_iter();
+                Value::Array(items.map(|item| self.value(item, depth + 1)).collect::<Result<_, _>>()?)
+            }
+            b'{' => {
+                let fields = self.parse::<Fields>(part)?.0.into_iter();
+                let fields = fields.map(|(name, item)| Ok((name.into(), self.value(item, depth + 1)?)));
+                Value::Object(fields.collect::<Result<_, _>>()?)
+            }
+            b'"' => self.parse::<String>(part)?.into(),
+            b'n' => Value::Null,
+            b't' | b'f' => Value::Bool(part == "true"),
+            _ => Value::number(part)
+                .ok_or_else(|| refuse(format!("a number may have {MAX_DIGITS} digits at most")))?,
+        })
+    }
+
+    fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, JsonError> {
+        serde_json::from_str(part).map_err(|error| self.error(part, &error))
+    }
+
+    fn offset(&self, part: &str) -> usize {
+        part.as_ptr().addr() - self.text.as_ptr().addr()
+    }
+
+    fn error(&self, part: &str, error: &serde_json::Error) -> JsonError {
+        let lines_before = part.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let stop = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let stop = (0..=stop).rfind(|&at| part.is_char_boundary(at)).unwrap_or(0);
+        let message = error.to_string();
+        let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        JsonError { offset: self.offset(part) + stop, message: message.replace("EOF", "the text ends") }
+    }
+}
+
+/// The fields of an object in written order, still unread.
+struct Fields<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Deserialize<'a> for Fields<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Fields(Vec::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Fields<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(field) = map.next_entry()? {
+            self.0.push(field);
+        }
+        Ok(self)
+    }
+}

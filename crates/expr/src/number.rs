@@ -1,0 +1,139 @@
+//! Arithmetic that is exact unless a double takes part.
+
+use std::borrow::Cow;
+
+use bigdecimal::{BigDecimal, ToPrimitive, Zero};
+
+use crate::{Failure, Value};
+
+/// The most digits on either side of the point. It bounds the time that one operation can take.
+pub(crate) const MAX_DIGITS: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    /// Truncates whole numbers. A quotient of fractions that no decimal holds is a double.
+    Divide,
+    /// Takes the sign of the dividend.
+    Remainder,
+}
+
+impl Arithmetic {
+    /// The result, which is null if an operand is.
+    #[inline]
+    pub fn apply(self, a: &Value, b: &Value) -> Result<Value, Failure> {
+        if let (Value::Int(a), Value::Int(b)) = (a, b)
+            && let Some(result) = self.on_ints(*a, *b)
+        {
+            return Ok(Value::Int(result));
+        }
+        self.on_any(a, b)
+    }
+
+    #[inline]
+    fn on_ints(self, a: i64, b: i64) -> Option<i64> {
+        match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
+        }
+    }
+
+    fn on_any(self, a: &Value, b: &Value) -> Result<Value, Failure> {
+        match (a, b) {
+            (Value::Null, _) | (_, Value::Null) => Ok(Value::Null),
+            (Value::Double(_), _) | (_, Value::Double(_)) => {
+                Ok(self.on_doubles(a.double()?, b.double()?).into())
+            }
+            _ => self.on_decimals(&*a.decimal()?, &*b.decimal()?),
+        }
+    }
+
+    fn on_doubles(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Remainder => a % b,
+        }
+    }
+
+    fn on_decimals(self, a: &BigDecimal, b: &BigDecimal) -> Result<Value, Failure> {
+        let (a_scale, b_scale) = (a.fractional_digit_count(), b.fractional_digit_count());
+        let scale = a_scale.max(b_scale).max(0);
+        Value::exact(match self {
+            Self::Add => (a + b).with_scale(scale),
+            Self::Subtract => (a - b).with_scale(scale),
+            Self::Multiply => (a * b).with_scale((a_scale + b_scale).max(0)),
+            Self::Divide | Self::Remainder if b.is_zero() => return Err(Failure::new("division by zero")),
+            Self::Remainder => (a % b).with_scale(scale),
+            Self::Divide if scale == 0 => ((a - a % b) / b).with_scale(0),
+            Self::Divide => {
+                let quotient = (a / b).normalized();
+                if &quotient * b != *a {
+                    return Ok(quotient.to_f64().into());
+                }
+                // Keeping a place after the point keeps a further division from truncating.
+                quotient.with_scale(quotient.fractional_digit_count().max(a_scale).max(1))
+            }
+        })
+    }
+}
+
+impl Value {
+    /// The number that `digits` spell, such as `-12`, `1.50` or `2e-3`, unless it is too long.
+    pub fn number(digits: &str) -> Option<Self> {
+        if let Ok(int) = digits.parse() {
+            return Some(Self::Int(int));
+        }
+        let decimal: BigDecimal = (digits.len() <= 2 * MAX_DIGITS + 2).then(|| digits.parse().ok())??;
+        if decimal.is_zero() && digits.starts_with('-') {
+            return Some(Self::Double(-0.0));
+        }
+        Self::exact(decimal).ok()
+    }
+
+    /// An exact number in its one form: `Int` where that keeps its digits.
+    pub(crate) fn exact(decimal: BigDecimal) -> Result<Self, Failure> {
+        let scale = decimal.fractional_digit_count();
+        if scale.max((decimal.digits() as i64).saturating_sub(scale)) > MAX_DIGITS as i64 {
+            return Err(Failure::new(format_args!("a number may have {MAX_DIGITS} digits at most")));
+        }
+        let int = if scale == 0 { decimal.to_i64() } else { None };
+        Ok(int.map_or_else(|| Self::Decimal(decimal.into()), Self::Int))
+    }
+
+    pub(crate) fn double(&self) -> Result<f64, Failure> {
+        self.as_f64().ok_or_else(|| Failure::expected("a number", self))
+    }
+
+    pub(crate) fn decimal(&self) -> Result<Cow<'_, BigDecimal>, Failure> {
+        match self {
+            Self::Int(int) => Ok(Cow::Owned((*int).into())),
+            Self::Decimal(decimal) => Ok(Cow::Borrowed(decimal)),
+            // The shortest digits that give the double back, as Java's `BigDecimal.valueOf` takes.
+            Self::Double(double) => {
+                let digits = double_text(*double).parse();
+                digits.map(Cow::Owned).map_err(|_| Failure::expected("a finite number", self))
+            }
+            _ => Err(Failure::expected("a number", self)),
+        }
+    }
+}
+
+/// A double as Java prints it: `1.0`, `1.0E7`, `Infinity`.
+pub(crate) fn double_text(double: f64) -> String {
+    if !double.is_finite() {
+        return double.to_string().replace("inf", "Infinity");
+    }
+    if double == 0.0 || (1e-3..1e7).contains(&double.abs()) {
+        return format!("{double:?}");
+    }
+    let text = format!("{double:E}");
+    if text.contains('.') { text } else { text.replace('E', ".0E") }
+}
