@@ -3,9 +3,9 @@ use serde::{Deserialize, Serialize};
 /// An instant, counted from the Unix epoch, or a duration.
 pub type Millis = i64;
 
-/// No instant or duration is further from zero than this, about 9,000 years. Whatever reads times
+/// No instant or duration is further from zero than this, about 4,400 years. Whatever reads times
 /// refuses larger ones, so sums of them never wrap, and they stay exact as JavaScript numbers.
-pub const MAX_TIME: Millis = 1 << 48;
+pub const MAX_TIME: Millis = 1 << 47;
 
 /// A window's bounds as its engine reports them; the window kind says whether `end` is inside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

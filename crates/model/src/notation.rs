@@ -1,0 +1,109 @@
+//! How times are written, so that axes and sentences read like the script.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+use tideline_core::Millis;
+
+const DAY: Millis = 86_400_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notation {
+    pub style: TimeStyle,
+    /// What `0s` and `00:00:00` stand for.
+    pub origin: Millis,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum TimeStyle {
+    /// `1m30s`
+    #[default]
+    Elapsed,
+    /// `10:00:05`
+    Clock,
+    /// `2026-01-01T10:00:05Z`
+    Date,
+}
+
+impl Notation {
+    /// An instant, in a form that the script can take back.
+    pub fn instant(self, time: Millis) -> String {
+        let elapsed = time - self.origin;
+        match self.style {
+            TimeStyle::Clock if (0..DAY).contains(&elapsed) => time_of_day(elapsed),
+            TimeStyle::Date => match date(time) {
+                Some(date) => format!("{date}T{}Z", time_of_day(time)),
+                None => duration(elapsed),
+            },
+            _ => duration(elapsed),
+        }
+    }
+
+    /// An instant where room is short and the day is known, as on an axis.
+    pub fn brief(self, time: Millis) -> String {
+        match (self.style, date(time)) {
+            (TimeStyle::Date, Some(date)) if time % DAY == 0 => date,
+            (TimeStyle::Date, _) => time_of_day(time),
+            _ => self.instant(time),
+        }
+    }
+}
+
+/// `250ms`, `1.5s`, `1m30s`, `-7s`.
+pub fn duration(length: Millis) -> String {
+    let mut text = String::from(if length < 0 { "-" } else { "" });
+    let mut rest = length.unsigned_abs();
+    if (1..1000).contains(&rest) {
+        return format!("{length}ms");
+    }
+    for (unit, size) in [('d', DAY as u64), ('h', 3_600_000), ('m', 60_000)] {
+        if rest >= size {
+            let _ = write!(text, "{}{unit}", rest / size);
+            rest %= size;
+        }
+    }
+    if rest > 0 || length == 0 {
+        let _ = write!(text, "{}{}s", rest / 1000, fraction(rest % 1000));
+    }
+    text
+}
+
+fn time_of_day(time: Millis) -> String {
+    let time = time.rem_euclid(DAY) as u64;
+    let seconds = time / 1000;
+    format!("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60, fraction(time % 1000))
+}
+
+fn fraction(millis: u64) -> String {
+    format!(".{millis:03}").trim_end_matches(['0', '.']).into()
+}
+
+fn date(time: Millis) -> Option<String> {
+    let day = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?);
+    Some(format!("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_as_short_as_they_can_be() {
+        let written =
+            [0, 250, -250, 1500, 3001, 90_000, 7_200_000, -7000, DAY - 60_000, DAY + 10].map(duration);
+        assert_eq!(
+            written,
+            ["0s", "250ms", "-250ms", "1.5s", "3.001s", "1m30s", "2h", "-7s", "23h59m", "1d0.01s"]
+        );
+    }
+
+    #[test]
+    fn instants_follow_the_script() {
+        let origin = 1_767_225_600_000;
+        let written = |style, time| Notation { style, origin }.instant(origin + time);
+        assert_eq!(written(TimeStyle::Elapsed, 5000), "5s");
+        assert_eq!(written(TimeStyle::Clock, 36_005_500), "10:00:05.5");
+        assert_eq!(written(TimeStyle::Clock, -1000), "-1s");
+        assert_eq!(written(TimeStyle::Date, -1000), "2025-12-31T23:59:59Z");
+    }
+}

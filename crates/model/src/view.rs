@@ -1,0 +1,292 @@
+//! What a page shows of a run. Its size follows what fits on a screen, not the size of the run.
+
+use serde::{Deserialize, Serialize};
+use tideline_core::{Millis, Moment, Window};
+
+use crate::{Engine, Fix, Notation, Span, TimeDomain};
+
+/// What stays the same while the playhead moves.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub title: Option<String>,
+    pub notation: Notation,
+    pub queries: Vec<(String, Engine)>,
+    /// When the clock starts and stops.
+    pub clock: Interval,
+    pub records: u32,
+    /// When records were dropped, thinned out for a scrubber.
+    pub drops: Vec<Millis>,
+    /// What became of each written record by the end of the run.
+    pub fates: Vec<(Span, Fate)>,
+}
+
+/// Both ends are inside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interval {
+    pub from: Millis,
+    pub to: Millis,
+}
+
+/// The part of a run that is asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    /// An index into `Summary::queries`. Without queries, the first topic's records are shown.
+    pub query: usize,
+    pub playhead: Moment,
+    /// The lanes to show, counted in order of the keys' first records.
+    pub first_lane: u32,
+    pub lanes: u32,
+    /// The part of the time axis to show. By default it fits the records.
+    pub zoom: Option<Interval>,
+    /// How many rows back from the playhead the tables end.
+    pub rows_back: u32,
+    pub selected: Option<Selection>,
+}
+
+impl Default for Focus {
+    fn default() -> Self {
+        let playhead = Moment::AFTER_ALL;
+        Self { query: 0, playhead, first_lane: 0, lanes: 8, zoom: None, rows_back: 0, selected: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Selection {
+    /// A row of the query's input.
+    Record(u32),
+    /// A row of the query's results.
+    Result(u32),
+    /// `key` is `Lane::key`.
+    Window { key: u32, window: Window },
+    /// The record written at this byte of the text, if there is one.
+    Text(u32),
+}
+
+/// One query at the playhead.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    pub notation: Notation,
+    /// The playhead, kept within the run.
+    pub now: Moment,
+    /// What the horizontal axis measures.
+    pub domain: TimeDomain,
+    /// The ranges that the axes must cover. They hold still as the playhead moves, until a large run turns a page.
+    pub time: Interval,
+    pub clock: Interval,
+    pub lanes: Vec<Lane>,
+    /// In arrival order, also those still to come.
+    pub records: Vec<RecordMark>,
+    pub progress: Vec<ProgressLine>,
+    /// The names of the results' fields.
+    pub fields: Vec<String>,
+    /// The results of the lanes in view, up to the playhead.
+    pub points: Vec<ResultPoint>,
+    /// The lowest and highest value of `points`, those still to come included.
+    pub value_range: (f64, f64),
+    pub results: Rows<ResultRow>,
+    pub dropped: Rows<DroppedRow>,
+    /// Tables that answer a statement, such as a pull query.
+    pub answers: Vec<Answer>,
+    pub counts: Counts,
+    /// How many keys the query has, in view or not.
+    pub keys: u32,
+    /// Says what part of a large run is in view.
+    pub excerpt: Option<String>,
+    /// About the selection or, without one, about what matters most at the playhead.
+    pub why: Option<Explanation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Lane {
+    pub key: u32,
+    pub label: String,
+    /// The key's place in order of first records, which picks its colour.
+    pub colour: u32,
+    /// Those that exist at the playhead, by start.
+    pub windows: Vec<WindowBar>,
+    /// How many rows the lane's windows need at their most, so that it keeps its height.
+    pub rows: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WindowBar {
+    pub window: Window,
+    /// Where it is drawn within its lane. Windows that overlap, grace apart, never share a row.
+    pub row: u32,
+    /// The bounds as the engine writes them: `[0s, 5s)`.
+    pub bounds: String,
+    /// `n = 2`
+    pub value: String,
+    pub phase: Phase,
+    /// Where its grace, lateness or gap runs out, if that is after its end. It may lie far outside the axis.
+    pub waits_until: Option<Millis>,
+    /// The line of `View::progress` that closes it.
+    pub progress: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Open,
+    /// Time has passed its end, and it still takes records.
+    InGrace,
+    Closed,
+    /// It left the store before its result was emitted.
+    Expired,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordMark {
+    /// For `Selection::Record`.
+    pub row: u32,
+    /// An index into `View::lanes`.
+    pub lane: u32,
+    pub time: Millis,
+    pub arrival: Millis,
+    pub partition: u16,
+    pub value: String,
+    /// `None` until it arrives.
+    pub fate: Option<Fate>,
+    /// The stream time or watermark that it met.
+    pub met: Option<Millis>,
+    /// The line that sends it.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fate {
+    InOrder,
+    /// Older than a record before it, and counted.
+    OutOfOrder,
+    /// Counted in a window whose end had passed.
+    InGrace,
+    /// Counted by some of its windows, and too late for others.
+    PartlyLate,
+    Dropped,
+    Filtered,
+    /// It belongs to no window.
+    Unassigned,
+}
+
+/// Stream time or a watermark, as a staircase up to the playhead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProgressLine {
+    /// `stream time`, `watermark`, `clicks-1`
+    pub label: String,
+    /// Windows follow a bold line. A thin one is a partition's share in it.
+    pub bold: bool,
+    /// The clock, and the value from then on.
+    pub steps: Vec<(Millis, Millis)>,
+    /// The value grows with the clock: the steps are joined by straight lines.
+    pub continuous: bool,
+    /// `holds the watermark back`, `idle`
+    pub remark: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ResultKind {
+    Update,
+    Final,
+    /// A timer's report on a window that is still open.
+    Early,
+    /// A late record changed a window whose time had passed.
+    Late,
+    /// Takes back an earlier result.
+    Tombstone,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultPoint {
+    /// For `Selection::Result`.
+    pub row: u32,
+    pub lane: u32,
+    pub at: Millis,
+    /// The first field that is a number.
+    pub value: f64,
+    pub kind: ResultKind,
+    pub window: Option<Window>,
+}
+
+/// A page of a table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rows<T> {
+    pub rows: Vec<T>,
+    /// How many rows come before the page.
+    pub skipped: u32,
+    /// How many there are at the playhead.
+    pub total: u32,
+}
+
+impl<T> Default for Rows<T> {
+    fn default() -> Self {
+        Self { rows: Vec::new(), skipped: 0, total: 0 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultRow {
+    /// For `Selection::Result`.
+    pub row: u32,
+    pub at: Millis,
+    pub key: String,
+    pub colour: u32,
+    pub window: String,
+    /// One for each of `View::fields`; none for a tombstone.
+    pub values: Vec<String>,
+    pub kind: ResultKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DroppedRow {
+    /// For `Selection::Record`.
+    pub row: u32,
+    pub at: Millis,
+    pub time: Millis,
+    pub key: String,
+    pub colour: u32,
+    pub reason: String,
+    /// False if another window still took the record.
+    pub lost: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Rows<Vec<String>>,
+}
+
+/// What a query has done by the playhead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    pub read: u32,
+    pub filtered: u32,
+    pub null_key: u32,
+    pub unreadable: u32,
+    pub late: u32,
+    /// Windows with a value that has not been emitted.
+    pub held: u32,
+    pub emitted: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    /// What it is about, for the charts to mark. Never `Selection::Text`.
+    pub subject: Option<Selection>,
+    /// The line of the text that it is about.
+    pub span: Option<Span>,
+    pub tone: Tone,
+    /// `Dropped.`
+    pub headline: String,
+    pub text: String,
+    /// The window that a dropped record missed, its bounds as written, and the clock when it closed.
+    pub missed: Option<(Window, String, Millis)>,
+    /// The smallest change that gives another outcome, checked by running it.
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tone {
+    Plain,
+    Waiting,
+    Loss,
+}
