@@ -1,0 +1,3 @@
+//! Reads a scenario's text, and edits it.
+
+pub mod suggest;
