@@ -1,0 +1,83 @@
+//! Keys, interned by their bytes, since that is all that Kafka sees of them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use tideline_expr::Value;
+
+/// Within one `Keys`, ids rise with the keys' bytes, so results are sorted by comparing numbers.
+pub type KeyId = u32;
+
+pub const NULL_KEY: KeyId = 0;
+
+#[derive(Clone, Debug)]
+pub struct Keys(Vec<(Rc<[u8]>, Value)>);
+
+impl Default for Keys {
+    fn default() -> Self {
+        Self(vec![(Rc::default(), Value::Null)])
+    }
+}
+
+impl Keys {
+    pub fn value(&self, key: KeyId) -> &Value {
+        &self.0[key as usize].1
+    }
+
+    pub fn bytes(&self, key: KeyId) -> Option<&[u8]> {
+        (key != NULL_KEY).then(|| &*self.0[key as usize].0)
+    }
+
+    /// How many ids there are, the null key's included.
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+}
+
+/// Gives out provisional ids, which `finish` puts in order.
+#[derive(Default)]
+pub struct Interner {
+    keys: Keys,
+    ids: FxHashMap<Rc<[u8]>, KeyId>,
+}
+
+impl Interner {
+    pub fn intern(&mut self, key: &Value) -> KeyId {
+        match key {
+            Value::Null => NULL_KEY,
+            Value::Text(text) => self.intern_as(text.as_bytes(), key),
+            _ => self.intern_as(key.to_json().as_bytes(), key),
+        }
+    }
+
+    /// Interns a key that is written as these bytes.
+    pub fn intern_as(&mut self, bytes: &[u8], key: &Value) -> KeyId {
+        if let Some(&id) = self.ids.get(bytes) {
+            return id;
+        }
+        let (id, bytes) = (self.keys.count() as KeyId, Rc::<[u8]>::from(bytes));
+        self.ids.insert(bytes.clone(), id);
+        self.keys.0.push((bytes, key.clone()));
+        id
+    }
+
+    /// The ids here of all of `keys`.
+    pub fn adopt(&mut self, keys: &Keys) -> Vec<KeyId> {
+        let others = keys.0[1..].iter().map(|(bytes, key)| self.intern_as(bytes, key));
+        std::iter::once(NULL_KEY).chain(others).collect()
+    }
+
+    /// Sorts the keys, and rewrites the provisional ids in `column`.
+    pub fn finish(self, column: &mut [KeyId]) -> Rc<Keys> {
+        let mut sorted: Vec<_> = self.keys.0.into_iter().zip(0..).collect();
+        sorted[1..].sort_unstable_by(|((a, _), _), ((b, _), _)| a.cmp(b));
+        let mut ranks = vec![NULL_KEY; sorted.len()];
+        for (rank, &(_, id)) in (0..).zip(&sorted) {
+            ranks[id] = rank;
+        }
+        for key in column {
+            *key = ranks[*key as usize];
+        }
+        Rc::new(Keys(sorted.into_iter().map(|(key, _)| key).collect()))
+    }
+}

@@ -1,0 +1,11 @@
+//! Runs a `Scenario` on a virtual clock.
+
+mod job;
+mod keys;
+mod log;
+mod values;
+
+pub use job::{Job, Pace};
+pub use keys::{Interner, KeyId, Keys, NULL_KEY};
+pub use log::{Entry, Log, LogBuilder, Tag};
+pub use values::{Column, Values};

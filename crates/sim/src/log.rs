@@ -1,0 +1,157 @@
+//! A topic's records, in the order in which they were appended.
+
+use std::rc::Rc;
+
+use tideline_core::{Millis, Moment, Window};
+use tideline_expr::Value;
+use tideline_model::ResultKind;
+
+use crate::keys::Interner;
+use crate::{Column, KeyId, Keys, Values};
+
+/// Each vector is a column with an item for every row, except where it says that it may be empty.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// With `arrived`, the `Moment` of the append. Moments never go back.
+    pub clock: Vec<Millis>,
+    pub arrived: Vec<u32>,
+    pub timestamp: Vec<Millis>,
+    pub key: Vec<KeyId>,
+    pub keys: Rc<Keys>,
+    pub values: Values,
+    pub tag: Vec<Tag>,
+    /// Empty if no key is windowed.
+    pub window: Vec<Window>,
+    /// Both are empty if every record is on partition 0, where its offset is its row.
+    pub partition: Vec<u16>,
+    pub offset: Vec<u32>,
+}
+
+/// Where a record comes from. The default is a scripted record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tag {
+    /// What kind of aggregate result it is, if it is one.
+    pub kind: Option<ResultKind>,
+    /// A timer led to it, and no scripted record.
+    pub by_timer: bool,
+    pub windowed: bool,
+    /// The script left its value out.
+    pub omitted: bool,
+}
+
+impl Log {
+    pub fn len(&self) -> usize {
+        self.clock.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.clock.is_empty()
+    }
+
+    #[inline]
+    pub fn moment(&self, row: usize) -> Moment {
+        Moment { clock: self.clock[row], arrived: self.arrived[row] }
+    }
+
+    /// The number of the scripted record that this is, or that led to it.
+    pub fn cause(&self, row: usize) -> Option<u32> {
+        (!self.tag[row].by_timer).then(|| self.arrived[row] - 1)
+    }
+
+    pub fn key(&self, row: usize) -> &Value {
+        self.keys.value(self.key[row])
+    }
+
+    #[inline]
+    pub fn value(&self, row: usize) -> Value {
+        if self.tag[row].kind == Some(ResultKind::Tombstone) { Value::Null } else { self.values.get(row) }
+    }
+
+    pub fn window(&self, row: usize) -> Option<Window> {
+        self.tag[row].windowed.then(|| self.window[row])
+    }
+
+    #[inline]
+    pub fn partition(&self, row: usize) -> u16 {
+        self.partition.get(row).copied().unwrap_or(0)
+    }
+
+    pub fn offset(&self, row: usize) -> u32 {
+        self.offset.get(row).copied().unwrap_or(row as u32)
+    }
+
+    /// How many rows have been appended by `moment`.
+    pub fn rows_by(&self, moment: Moment) -> usize {
+        let from = self.clock.partition_point(|&clock| clock < moment.clock);
+        let to = self.clock.partition_point(|&clock| clock <= moment.clock);
+        from + self.arrived[from..to].partition_point(|&arrived| arrived <= moment.arrived)
+    }
+
+    /// Puts each row on a partition, and numbers the rows of each.
+    pub fn place(&mut self, partitions: Vec<u16>) {
+        let mut ends = vec![0; partitions.iter().max().map_or(0, |&last| usize::from(last) + 1)];
+        let offsets = partitions.iter().map(|&partition| {
+            ends[usize::from(partition)] += 1;
+            ends[usize::from(partition)] - 1
+        });
+        self.offset = offsets.collect();
+        self.partition = partitions;
+    }
+
+    pub fn entry(&self, row: usize, key: KeyId) -> Entry {
+        Entry {
+            moment: self.moment(row),
+            timestamp: self.timestamp[row],
+            key,
+            value: self.value(row),
+            tag: self.tag[row],
+            window: self.window(row),
+        }
+    }
+}
+
+/// One record on its way into a log.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    /// Scripted record `n` has `arrived: n + 1`.
+    pub moment: Moment,
+    pub timestamp: Millis,
+    /// From `LogBuilder::keys`.
+    pub key: KeyId,
+    pub value: Value,
+    pub tag: Tag,
+    pub window: Option<Window>,
+}
+
+#[derive(Default)]
+pub struct LogBuilder {
+    pub keys: Interner,
+    log: Log,
+    values: Column,
+}
+
+impl LogBuilder {
+    #[inline]
+    pub fn push(&mut self, entry: Entry) {
+        let log = &mut self.log;
+        if let Some(window) = entry.window {
+            log.window.resize(log.len(), Window::default());
+            log.window.push(window);
+        }
+        log.clock.push(entry.moment.clock);
+        log.arrived.push(entry.moment.arrived);
+        log.timestamp.push(entry.timestamp);
+        log.key.push(entry.key);
+        log.tag.push(Tag { windowed: entry.window.is_some(), ..entry.tag });
+        self.values.push(entry.value);
+    }
+
+    /// The log, with every record on partition 0 until `Log::place` is called.
+    pub fn finish(mut self) -> Log {
+        if !self.log.window.is_empty() {
+            self.log.window.resize(self.log.len(), Window::default());
+        }
+        let keys = self.keys.finish(&mut self.log.key);
+        Log { keys, values: Values::Whole(self.values), ..self.log }
+    }
+}
