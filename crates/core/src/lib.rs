@@ -4,6 +4,10 @@
 
 extern crate alloc;
 
+mod partition;
+mod random;
 mod time;
 
+pub use partition::{Partitioner, Placer, partition_of};
+pub use random::Random;
 pub use time::{MAX_TIME, Millis, Moment, Window};

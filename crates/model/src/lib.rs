@@ -1,14 +1,18 @@
 //! The plain data that the other crates share: what a text says (`Scenario`) and what a page shows (`View`).
 
+mod expect;
+mod generator;
 mod notation;
 mod query;
 mod scenario;
 mod source;
 mod view;
 
+pub use expect::*;
+pub use generator::*;
 pub use notation::*;
 pub use query::*;
 pub use scenario::*;
 pub use source::*;
-pub use tideline_core::{MAX_TIME, Millis, Moment, Window};
+pub use tideline_core::{MAX_TIME, Millis, Moment, Partitioner, Window};
 pub use view::*;

@@ -1,9 +1,9 @@
 //! What a text says, whichever syntax it was written in.
 
-use tideline_core::Millis;
+use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
-use crate::{Notation, Query, Span, Spanned};
+use crate::{Expectation, Generator, Notation, Query, Span, Spanned};
 
 /// An index into `Scenario::topics`.
 pub type TopicId = usize;
@@ -18,17 +18,53 @@ pub struct Scenario {
     /// Every topic that is named anywhere, declared or not, in order of first mention.
     pub topics: Vec<Topic>,
     pub sends: Vec<Send>,
+    pub generators: Vec<Generator>,
     pub queries: Vec<Query>,
     pub end_of_input: Option<EndOfInput>,
     /// When the clock stops. Without it, that is once no timer can change anything.
     pub until: Option<Millis>,
+    pub expectations: Vec<Spanned<Expectation>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Topic {
     pub name: String,
     pub span: Span,
+    /// How many it starts with.
     pub partitions: u16,
+    /// When partitions are added, and how many there are from then on. Both rise.
+    pub growth: Vec<Spanned<(Millis, u16)>>,
+    pub partitioner: Partitioner,
+    pub holdups: Vec<Spanned<Holdup>>,
+}
+
+impl Topic {
+    /// A topic that no line declares.
+    pub fn new(name: impl Into<String>, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            span,
+            partitions: 1,
+            growth: Vec::new(),
+            partitioner: Partitioner::default(),
+            holdups: Vec::new(),
+        }
+    }
+
+    pub fn partitions_at(&self, clock: Millis) -> u16 {
+        let grown = self.growth.iter().rfind(|growth| growth.value.0 <= clock);
+        grown.map_or(self.partitions, |growth| growth.value.1)
+    }
+}
+
+/// Keeps back the records that are sent to a partition from one time until before another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Holdup {
+    pub partition: u16,
+    pub from: Option<Millis>,
+    pub until: Option<Millis>,
+    /// How long each is kept. By default, until the hold-up ends, which may be never.
+    pub delay: Option<Millis>,
 }
 
 /// Records written out one by one.
