@@ -1,0 +1,3 @@
+//! Scenarios on their way in and out of Tideline.
+
+pub mod link;

@@ -1,0 +1,77 @@
+//! The developer commands. Each fetches the tools that it needs, so Rust and Node are enough to start.
+
+mod tools;
+
+use anyhow::{Result, bail};
+use xshell::cmd;
+
+use crate::tools::{Build, NPM, Workshop};
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  serve [--debug] [--port N]   serve the playground on loopback, and rebuild it when a file changes
+  test                         run the unit, property and browser tests
+  browser [ARGUMENTS]          run browser tests on a debug build; the arguments go to Playwright
+  dist [--debug]               write the static site to dist/
+  bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
+  lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let debug = arguments.extract_if(.., |argument| *argument == "--debug").count() > 0;
+    let build = if debug { Build::Debug } else { Build::Release };
+    let workshop = Workshop::open()?;
+    match arguments[..] {
+        ["serve", ref options @ ..] => Ok(workshop.trunk("serve", build)?.args(options).run()?),
+        ["test"] => test(&workshop),
+        ["browser", ref options @ ..] => browser_tests(&workshop, Build::Debug, options),
+        ["dist"] => dist(&workshop, build),
+        ["bench"] => bench(&workshop, false),
+        ["bench", "--json"] => bench(&workshop, true),
+        ["lint"] => lint(&workshop),
+        _ => bail!(USAGE),
+    }
+}
+
+fn dist(workshop: &Workshop, build: Build) -> Result<()> {
+    Ok(workshop.trunk("build", build)?.run()?)
+}
+
+fn test(workshop: &Workshop) -> Result<()> {
+    cmd!(workshop.shell, "cargo test --workspace --exclude tideline-ui --exclude tideline-worker").run()?;
+    browser_tests(workshop, Build::Release, &[])
+}
+
+fn browser_tests(workshop: &Workshop, build: Build, options: &[&str]) -> Result<()> {
+    // The tests compare the page with the command.
+    cmd!(workshop.shell, "cargo build --package tideline-cli").run()?;
+    dist(workshop, build)?;
+    let only_release = (build == Build::Debug).then_some("--grep-invert=@release");
+    let command = workshop.target.join("debug/tideline");
+    Ok(workshop.playwright("browser")?.args(only_release).args(options).env("TIDELINE", command).run()?)
+}
+
+fn bench(workshop: &Workshop, json: bool) -> Result<()> {
+    dist(workshop, Build::Release)?;
+    let figures = workshop.target.join("bench.json");
+    workshop.playwright("bench")?.env("FIGURES", &figures).run()?;
+    if json {
+        println!("{}", workshop.shell.read_file(figures)?);
+    }
+    Ok(())
+}
+
+fn lint(workshop: &Workshop) -> Result<()> {
+    let shell = &workshop.shell;
+    cmd!(shell, "cargo fmt --all --check").run()?;
+    cmd!(shell, "cargo clippy --workspace --all-targets --all-features -- --deny warnings").run()?;
+    // This target has no standard library, so the build fails if the core or a dependency of it needs one.
+    let bare = workshop.rust_target("thumbv7em-none-eabihf")?;
+    cmd!(shell, "cargo build --package tideline-core --target {bare}").run()?;
+    workshop.npm_packages("web")?;
+    workshop.npm_packages("tests")?;
+    cmd!(shell, "{NPM} run --prefix web lint").run()?;
+    Ok(())
+}
