@@ -3,7 +3,7 @@
 use tideline_core::Millis;
 use tideline_expr::Value;
 
-use crate::{Spanned, TopicId};
+use crate::Spanned;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expectation {
@@ -15,7 +15,7 @@ pub struct Expectation {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Claim {
     Results {
-        topic: TopicId,
+        topic: Spanned<String>,
         partition: Option<u16>,
         listing: Listing,
     },

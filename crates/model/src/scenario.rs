@@ -26,6 +26,16 @@ pub struct Scenario {
     pub expectations: Vec<Spanned<Expectation>>,
 }
 
+impl Scenario {
+    /// The times at which the script has something happen, other than to a record.
+    pub fn actions(&self) -> impl Iterator<Item = Millis> {
+        self.topics.iter().flat_map(|topic| {
+            let growth = topic.growth.iter().map(|growth| growth.value.0);
+            growth.chain(topic.holdups.iter().filter_map(|holdup| holdup.value.from))
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Topic {
     pub name: String,

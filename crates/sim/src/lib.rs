@@ -3,9 +3,11 @@
 mod job;
 mod keys;
 mod log;
+mod produce;
 mod values;
 
 pub use job::{Job, Pace};
 pub use keys::{Interner, KeyId, Keys, NULL_KEY};
 pub use log::{Entry, Log, LogBuilder, Tag};
+pub use produce::{Produced, place, produce};
 pub use values::{Column, Values};

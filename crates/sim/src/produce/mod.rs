@@ -1,0 +1,125 @@
+//! Puts the scripted and generated records on their topics, in order of arrival.
+
+mod draw;
+mod generate;
+mod placement;
+mod script;
+mod timetable;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use tideline_model::{Diagnostic, Interval, Millis, Scenario, Span, TopicId};
+
+pub use self::placement::place;
+use self::script::Script;
+use crate::{Column, Log, Pace, Values};
+
+/// The arrival of a record that is held up for good.
+const NEVER: Millis = Millis::MAX;
+
+pub struct Produced {
+    /// By `TopicId`.
+    pub logs: Vec<Log>,
+    /// The numbers of the records that are written out, rising, and their lines.
+    pub written: Vec<(u32, Span)>,
+    pub records: u32,
+    /// The first and the last arrival or action.
+    pub clock: Option<Interval>,
+}
+
+/// Until the records are numbered, `Log::arrived` holds their places in the script.
+pub async fn produce(scenario: &Scenario, pace: &Pace) -> Result<Produced, Diagnostic> {
+    placement::check(scenario)?;
+    let script = Script::new(scenario)?;
+    let mut logs = Vec::new();
+    for (topic, log) in script.send(pace).await?.into_iter().enumerate() {
+        logs.push(deliver(scenario, &script, topic, log, pace).await?);
+    }
+    let written = number(&mut logs, &script);
+    let arrivals = logs.iter().flat_map(|log| [log.clock.first(), log.clock.last()]).flatten().copied();
+    let times = arrivals.chain(scenario.actions().filter(|&at| at <= scenario.until.unwrap_or(at)));
+    let clock = times.fold(None, |clock: Option<Interval>, at| {
+        Some(clock.map_or(Interval { from: at, to: at }, |Interval { from, to }| Interval {
+            from: from.min(at),
+            to: to.max(at),
+        }))
+    });
+    Ok(Produced { records: logs.iter().map(Log::len).sum::<usize>() as u32, logs, written, clock })
+}
+
+/// Takes a topic's records from the order of the script to that of the log.
+async fn deliver(
+    scenario: &Scenario,
+    script: &Script<'_>,
+    topic: TopicId,
+    log: Log,
+    pace: &Pace,
+) -> Result<Log, Diagnostic> {
+    let last = scenario.until.unwrap_or(NEVER - 1);
+    let mut log = by_arrival(log, last);
+    pace.worked(log.len()).await;
+    log.partition = placement::partitions(scenario, topic, &log, |row| script.partition(log.arrived[row]));
+    placement::hold_up(&scenario.topics[topic], &mut log);
+    let mut log = by_arrival(log, last);
+    pace.worked(log.len()).await;
+    let partitions = std::mem::take(&mut log.partition);
+    log.place(partitions);
+
+    let end = scenario.end_of_input.and_then(|end| end.at).unwrap_or(NEVER);
+    match log.arrived.get(log.clock.partition_point(|&clock| clock <= end)) {
+        Some(&place) => {
+            Err(Diagnostic::error(script.span(place), "a record arrives after the end of the input")
+                .with_hint("end the input later, or write `end input` without `at=`"))
+        }
+        None => Ok(log),
+    }
+}
+
+/// The records that arrive by `last`, in order of arrival. Ties keep their order.
+fn by_arrival(log: Log, last: Millis) -> Log {
+    if log.clock.is_sorted() && log.clock.last().is_none_or(|&clock| clock <= last) {
+        return log;
+    }
+    let mut rows: Vec<u32> = (0..log.len() as u32).filter(|&row| log.clock[row as usize] <= last).collect();
+    rows.sort_by_key(|&row| log.clock[row as usize]);
+    let mut values = Column::default();
+    rows.iter().for_each(|&row| values.push(log.values.get(row as usize)));
+    Log {
+        clock: pick(log.clock, &rows),
+        arrived: pick(log.arrived, &rows),
+        timestamp: pick(log.timestamp, &rows),
+        key: pick(log.key, &rows),
+        tag: pick(log.tag, &rows),
+        partition: pick(log.partition, &rows),
+        values: Values::Whole(values),
+        ..log
+    }
+}
+
+fn pick<T: Copy>(column: Vec<T>, rows: &[u32]) -> Vec<T> {
+    if column.is_empty() { column } else { rows.iter().map(|&row| column[row as usize]).collect() }
+}
+
+/// Numbers the records of all topics by arrival, ties in the order of the script.
+fn number(logs: &mut [Log], script: &Script) -> Vec<(u32, Span)> {
+    let head = |log: &Log, row: usize| Some((*log.clock.get(row)?, log.arrived[row]));
+    let heads = logs.iter().enumerate().filter_map(|(topic, log)| Some(Reverse((head(log, 0)?, topic, 0))));
+    let mut heads: BinaryHeap<_> = heads.collect();
+    let (mut written, mut count) = (Vec::new(), 0);
+    while let Some(Reverse((_, topic, mut row))) = heads.pop() {
+        let log = &mut logs[topic];
+        let rival = heads.peek().map_or((NEVER, 0), |Reverse((head, ..))| *head);
+        while let Some(next @ (_, place)) = head(log, row) {
+            if next > rival {
+                heads.push(Reverse((next, topic, row)));
+                break;
+            }
+            written.extend(script.record(place).map(|record| (count, record.span)));
+            count += 1;
+            log.arrived[row] = count;
+            row += 1;
+        }
+    }
+    written
+}

@@ -1,0 +1,89 @@
+//! Which partition each record goes to, and how long it takes to get there.
+
+use tideline_core::{Placer, Random};
+use tideline_model::{Diagnostic, Holdup, Millis, Scenario, Spanned, Topic, TopicId};
+
+use super::NEVER;
+use crate::Log;
+
+/// Puts a query's results on the partitions of their topic.
+pub fn place(scenario: &Scenario, topic: TopicId, log: &mut Log) {
+    log.place(partitions(scenario, topic, log, |_| None));
+}
+
+/// The partition of each row, or nothing if the topic only ever has one.
+pub fn partitions(
+    scenario: &Scenario,
+    id: TopicId,
+    log: &Log,
+    named: impl Fn(usize) -> Option<u16>,
+) -> Vec<u16> {
+    let topic = &scenario.topics[id];
+    if topic.partitions_at(NEVER) == 1 {
+        return Vec::new();
+    }
+    let mut placer = Placer::new(topic.partitioner, Random::new(scenario.seed, !(id as u64)));
+    let mut pick = |row| {
+        let value_bytes = || {
+            Some(log.value(row)).filter(|value| !value.is_null()).map_or(0, |value| value.to_string().len())
+        };
+        placer.place(log.keys.bytes(log.key[row]), value_bytes, topic.partitions_at(log.clock[row]))
+    };
+    (0..log.len()).map(|row| named(row).unwrap_or_else(|| pick(row))).collect()
+}
+
+/// Puts off arrivals as the topic's hold-ups say. No record overtakes another on its partition.
+pub fn hold_up(topic: &Topic, log: &mut Log) {
+    if topic.holdups.is_empty() {
+        return;
+    }
+    let mut lanes = vec![(Millis::MIN, Vec::new()); topic.partitions_at(NEVER).into()];
+    for holdup in &topic.holdups {
+        lanes[usize::from(holdup.value.partition)].1.push(holdup.value);
+    }
+    lanes.iter_mut().for_each(|(_, holdups)| holdups.sort_by_key(|holdup| holdup.from));
+    for row in 0..log.len() {
+        let (last, holdups) = &mut lanes[usize::from(log.partition(row))];
+        *last = holdups.iter().fold(log.clock[row], release).max(*last);
+        log.clock[row] = *last;
+    }
+}
+
+fn release(sent: Millis, holdup: &Holdup) -> Millis {
+    let until = holdup.until.unwrap_or(NEVER);
+    match holdup.delay {
+        _ if !(holdup.from.unwrap_or(Millis::MIN)..until).contains(&sent) => sent,
+        Some(delay) => sent + delay,
+        None => until,
+    }
+}
+
+pub fn require(topic: &Topic, partition: Spanned<u16>, clock: Millis) -> Result<(), Diagnostic> {
+    if partition.value < topic.partitions_at(clock) {
+        return Ok(());
+    }
+    let (name, wanted) = (&topic.name, partition.value);
+    let yet = if wanted < topic.partitions_at(NEVER) { " yet" } else { "" };
+    Err(Diagnostic::error(partition.span, format!("`{name}` has no partition {wanted}{yet}"))
+        .with_hint(format!("partitions count from 0; write `topic {name} partitions={}`", wanted + 1)))
+}
+
+pub fn check(scenario: &Scenario) -> Result<(), Diagnostic> {
+    for (id, topic) in scenario.topics.iter().enumerate() {
+        for &Spanned { value: holdup, span } in &topic.holdups {
+            require(topic, Spanned { value: holdup.partition, span }, NEVER)?;
+            if scenario
+                .queries
+                .iter()
+                .any(|query| query.to == id || query.late.is_some_and(|late| late.value == id))
+            {
+                return Err(Diagnostic::error(
+                    span,
+                    format!("a query writes `{}`, and its results cannot be held up", topic.name),
+                )
+                .with_hint("delay or silence a partition of the topic that the query reads"));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! The `send` and `generate` blocks of a scenario, in the order of its text.
+
+use tideline_model::{
+    Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId,
+};
+
+use super::generate;
+use crate::{Entry, Log, LogBuilder, Pace, Tag};
+
+/// What a browser tab has the memory for, with room for the results.
+const MAX_RECORDS: u64 = 20_000_000;
+
+#[derive(Clone, Copy)]
+enum Block<'a> {
+    Written(&'a Send),
+    /// With its index among the generators.
+    Generated(&'a Generator, usize),
+}
+
+/// A record's place is how many records stand before it in the text.
+pub struct Script<'a> {
+    scenario: &'a Scenario,
+    /// With the place of each one's first record.
+    blocks: Vec<(u32, Block<'a>)>,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(scenario: &'a Scenario) -> Result<Self, Diagnostic> {
+        let written =
+            scenario.sends.iter().filter_map(|send| Some((send.records.first()?.span, Block::Written(send))));
+        let generators = scenario.generators.iter().enumerate();
+        let generated =
+            generators.map(|(index, generator)| (generator.span, Block::Generated(generator, index)));
+        let mut unplaced: Vec<_> = written.chain(generated).collect();
+        unplaced.sort_by_key(|(span, _)| span.start);
+
+        let (mut blocks, mut place, mut load) = (Vec::new(), 0, 0u64);
+        for (span, block) in unplaced {
+            let (records, items) = match block {
+                Block::Written(send) => (send.records.len() as u64, 0),
+                Block::Generated(generator, _) => (generate::count(generator), generate::items(generator)),
+            };
+            load = load.saturating_add(records.max(items));
+            if load > MAX_RECORDS {
+                let message =
+                    format!("a scenario may have {MAX_RECORDS} records at most, and this makes {load}");
+                return Err(Diagnostic::error(span, message).with_hint("lower `count=`, `rate=` or `until=`"));
+            }
+            blocks.push((place, block));
+            place += records as u32;
+        }
+        Ok(Self { scenario, blocks })
+    }
+
+    /// Each topic's records in the order of the text.
+    pub async fn send(&self, pace: &Pace) -> Result<Vec<Log>, Diagnostic> {
+        let mut logs: Vec<_> = self.scenario.topics.iter().map(|_| LogBuilder::default()).collect();
+        for &(place, block) in &self.blocks {
+            let topic = block.topic();
+            let mut outbox = Outbox {
+                topic: &self.scenario.topics[topic],
+                log: &mut logs[topic],
+                place,
+                last: Millis::MIN,
+            };
+            match block {
+                Block::Written(send) => outbox.send_written(&send.records, pace).await?,
+                Block::Generated(_, index) => generate::send(self.scenario, index, &mut outbox, pace).await?,
+            }
+        }
+        Ok(logs.into_iter().map(LogBuilder::finish).collect())
+    }
+
+    #[inline]
+    fn block(&self, place: u32) -> (u32, Block<'a>) {
+        self.blocks[self.blocks.partition_point(|&(first, _)| first <= place) - 1]
+    }
+
+    /// The record at a place, if it is written out.
+    #[inline]
+    pub fn record(&self, place: u32) -> Option<&'a Record> {
+        let (first, Block::Written(send)) = self.block(place) else { return None };
+        Some(&send.records[(place - first) as usize])
+    }
+
+    /// The line that sends a record, and the partition that it names.
+    #[inline]
+    fn line(&self, place: u32) -> (Span, Option<Spanned<u16>>) {
+        match self.block(place) {
+            (_, Block::Generated(generator, _)) => (generator.span, generator.partition),
+            (first, Block::Written(send)) => {
+                let record = &send.records[(place - first) as usize];
+                (record.span, record.partition)
+            }
+        }
+    }
+
+    pub fn span(&self, place: u32) -> Span {
+        self.line(place).0
+    }
+
+    pub fn partition(&self, place: u32) -> Option<u16> {
+        self.line(place).1.map(|partition| partition.value)
+    }
+}
+
+impl Block<'_> {
+    fn topic(self) -> TopicId {
+        match self {
+            Self::Written(send) => send.topic,
+            Self::Generated(generator, _) => generator.topic,
+        }
+    }
+}
+
+/// Where the records of one block go.
+pub struct Outbox<'a> {
+    topic: &'a Topic,
+    log: &'a mut LogBuilder,
+    place: u32,
+    /// The arrival of the record above.
+    last: Millis,
+}
+
+impl Outbox<'_> {
+    async fn send_written(&mut self, records: &[Record], pace: &Pace) -> Result<(), Diagnostic> {
+        for batch in Pace::batches(records.len()) {
+            records[batch.clone()].iter().try_for_each(|record| self.send(record))?;
+            pace.after(batch, records.len()).await;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
+        let clock = record.arrives.unwrap_or(record.timestamp.max(self.last));
+        if let Some(partition) = record.partition {
+            super::placement::require(self.topic, partition, clock)?;
+        }
+        let key = self.log.keys.intern(&record.key);
+        self.log.push(Entry {
+            moment: Moment { clock, arrived: self.place },
+            timestamp: record.timestamp,
+            key,
+            value: record.value.clone().unwrap_or(1.into()),
+            tag: Tag { omitted: record.value.is_none(), ..Tag::default() },
+            window: None,
+        });
+        (self.last, self.place) = (clock, self.place + 1);
+        Ok(())
+    }
+}
