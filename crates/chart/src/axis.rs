@@ -1,0 +1,167 @@
+//! Scales, ticks and grid lines.
+
+use tideline_model::{Interval, Millis, Notation, View};
+
+use crate::pen::{CENTRE, LEFT, MARGIN, Pen};
+use crate::{Font, Rect};
+
+const SECOND: Millis = 1000;
+const MINUTE: Millis = 60 * SECOND;
+const HOUR: Millis = 60 * MINUTE;
+const DAY: Millis = 24 * HOUR;
+
+/// Times laid along a line of pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    pub times: Interval,
+    pub start: f32,
+    pub end: f32,
+}
+
+impl Scale {
+    /// A single instant is given a second of room.
+    pub fn new(times: Interval, start: f32, end: f32) -> Self {
+        let to = if times.to > times.from { times.to } else { times.from + SECOND };
+        Self { times: Interval { to, ..times }, start, end: end.max(start + 1.0) }
+    }
+
+    /// A time outside the scale lands on its edge.
+    pub fn at(self, time: Millis) -> f32 {
+        let elapsed = time.clamp(self.times.from, self.times.to) - self.times.from;
+        self.start + (elapsed as f64 / self.millis_per_pixel()) as f32
+    }
+
+    pub fn time_at(self, pixel: f32) -> Millis {
+        self.times.from + (f64::from(pixel - self.start) * self.millis_per_pixel()).round() as Millis
+    }
+
+    pub fn holds(self, time: Millis) -> bool {
+        (self.times.from..=self.times.to).contains(&time)
+    }
+
+    /// The shortest round duration that is at least `pixels` long.
+    pub fn round_step(self, pixels: f32) -> Millis {
+        let steps = |unit: Millis, counts: &'static [Millis]| counts.iter().map(move |count| count * unit);
+        let mut round = steps(1, &[1, 2, 5, 10, 20, 50, 100, 200, 500])
+            .chain(steps(SECOND, &[1, 2, 5, 10, 15, 30]))
+            .chain(steps(MINUTE, &[1, 2, 5, 10, 15, 30]))
+            .chain(steps(HOUR, &[1, 2, 3, 6, 12]))
+            .chain((0..9).flat_map(|power| steps(DAY * 10_i64.pow(power), &[1, 2, 5])));
+        let least = f64::from(pixels) * self.millis_per_pixel();
+        round.find(|&step| step as f64 >= least).unwrap_or(self.times.to - self.times.from)
+    }
+
+    fn millis_per_pixel(self) -> f64 {
+        (self.times.to - self.times.from) as f64 / f64::from(self.end - self.start)
+    }
+
+    /// Round times, at least `pixels` apart.
+    fn ticks(self, notation: Notation, pixels: f32) -> impl Iterator<Item = Millis> {
+        let step = self.round_step(pixels);
+        let first = self.times.from + (notation.origin - self.times.from).rem_euclid(step);
+        (0..).map(move |tick| first + tick * step).take_while(move |&time| time <= self.times.to)
+    }
+}
+
+/// Where every chart's plot begins and ends, so that stacked charts line up.
+pub fn plot_edges(pen: &Pen, view: &View) -> (f32, f32) {
+    let width = |text: &str, font| pen.name(text, font, pen.theme.ink, (pen.width / 6.0).min(130.0)).width;
+    let lanes = view.lanes.iter().map(|lane| width(&lane.label, Font::STRONG));
+    let clock = Scale::new(view.clock, 0.0, 300.0).ticks(view.notation, 28.0);
+    let ticks = clock.map(|time| pen.label(&view.notation.brief(time), Font::SMALL, pen.theme.ink).width);
+    let gutter = lanes.chain(ticks).fold(28.0, f32::max);
+    ((MARGIN + gutter + 14.0).ceil(), pen.width - MARGIN - 8.0)
+}
+
+/// Vertical grid lines over the plot, with their times written at the height `labels`.
+pub fn time_across(pen: &mut Pen, scale: Scale, notation: Notation, plot: Rect, labels: Option<f32>) {
+    let label = |pen: &Pen, time| pen.label(&notation.brief(time), Font::SMALL, pen.theme.muted);
+    let widest =
+        |pixels| scale.ticks(notation, pixels).map(|time| label(pen, time).width).fold(0.0, f32::max);
+    let spacing = [44.0, 64.0, 90.0].into_iter().find(|&pixels| widest(pixels) + 14.0 <= pixels);
+    for time in scale.ticks(notation, spacing.unwrap_or(150.0)) {
+        let x = scale.at(time);
+        pen.rule((x, plot.top), (x, plot.bottom), 1.0, pen.theme.tint(pen.theme.muted, 0.1));
+        if let Some(y) = labels {
+            let row = Rect::between((0.0, y - 10.0), (pen.width, y + 10.0));
+            pen.place(label(pen, time), [((x, y), CENTRE)], row);
+        }
+    }
+}
+
+/// Times written down the left of the plot.
+pub fn time_down(pen: &mut Pen, scale: Scale, notation: Notation, plot: Rect) {
+    for time in scale.ticks(notation, 28.0) {
+        level(pen, &notation.brief(time), scale.at(time), plot);
+    }
+}
+
+/// A horizontal grid line with its label.
+pub fn level(pen: &mut Pen, text: &str, y: f32, plot: Rect) {
+    pen.rule((plot.left, y), (plot.right, y), 1.0, pen.theme.tint(pen.theme.muted, 0.1));
+    let label = pen.label(text, Font::SMALL, pen.theme.muted);
+    pen.place(label, [((plot.left - 12.0, y), LEFT)], plot.grown(plot.left, 8.0));
+}
+
+/// Stronger lines where windows meet, unless they are so many that they would be noise.
+pub fn window_bounds(pen: &mut Pen, view: &View, scale: Scale, plot: Rect) {
+    let bars = view.lanes.iter().flat_map(|lane| &lane.windows);
+    let mut bounds: Vec<Millis> = bars.flat_map(|bar| [bar.window.start, bar.window.end]).collect();
+    bounds.retain(|&time| scale.holds(time));
+    bounds.sort_unstable();
+    bounds.dedup();
+    if bounds.windows(2).all(|pair| scale.at(pair[1]) - scale.at(pair[0]) >= 24.0) {
+        for x in bounds.into_iter().map(|time| scale.at(time)) {
+            pen.rule((x, plot.top), (x, plot.bottom), 1.0, pen.theme.tint(pen.theme.muted, 0.28));
+        }
+    }
+}
+
+/// Numbers laid up the plot, between round bounds that take in zero.
+#[derive(Clone, Copy)]
+pub struct Gauge {
+    low: f64,
+    step: f64,
+    steps: u32,
+    plot: Rect,
+}
+
+impl Gauge {
+    pub fn new((least, most): (f64, f64), whole: bool, plot: Rect) -> Self {
+        let bounded = |value: f64| if value.is_nan() { 0.0 } else { value.clamp(-1e300, 1e300) };
+        let (least, most) = (bounded(least).min(0.0), bounded(most).max(0.0));
+        let span = if most - least > 1e-300 { most - least } else { 1.0 };
+        let rough = (span / f64::from((plot.height() / 26.0).max(1.0))).max(if whole { 1.0 } else { 0.0 });
+        let power = 10_f64.powf(rough.log10().floor());
+        let step = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= rough).unwrap_or(10.0) * power;
+        let low = (least / step).floor() * step;
+        Self { low, step, steps: (((most - low) / step).ceil() as u32).max(1), plot }
+    }
+
+    pub fn at(self, value: f64) -> f32 {
+        let share = (value - self.low) / (self.step * f64::from(self.steps));
+        self.plot.bottom - share.clamp(0.0, 1.0) as f32 * self.plot.height()
+    }
+
+    pub fn draw(self, pen: &mut Pen, unit: &str) {
+        for tick in 0..=self.steps {
+            let value = self.low + self.step * f64::from(tick);
+            level(pen, &(compact(value, self.step) + unit), self.at(value), self.plot);
+        }
+    }
+}
+
+/// `0.25`, `40`, `15k`, `2.5M`, `3e18`: a multiple of `step` in few letters.
+fn compact(value: f64, step: f64) -> String {
+    let (unit, suffix) = match value.abs() {
+        size if size < step / 2.0 => return "0".into(),
+        ..1e-4 | 1e15.. => return format!("{:e}", value as f32),
+        1e12.. => (1e12, "T"),
+        1e9.. => (1e9, "G"),
+        1e6.. => (1e6, "M"),
+        1e4.. => (1e3, "k"),
+        _ => (1.0, ""),
+    };
+    // Rounding to the narrower type hides the error that adding up steps leaves.
+    format!("{}{suffix}", (value / unit) as f32)
+}

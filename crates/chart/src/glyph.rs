@@ -1,0 +1,187 @@
+//! The marks that stand for records and results, and the heading that explains them.
+
+use std::collections::BTreeMap;
+
+use tideline_model::{Fate, Millis, RecordMark, Selection, TimeDomain, View};
+
+use crate::pen::{MARGIN, Pen, RIGHT, beside};
+use crate::{Colour, Font, Point, Rect, Subject, words};
+
+/// The radius of a mark where there is room.
+pub const RADIUS: f32 = 5.0;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Glyph {
+    Dot,
+    Diamond,
+    /// A diamond with a ring of loss.
+    RingedDiamond,
+    Square,
+    Hollow,
+    Dropped,
+    /// A hollow mark, struck through.
+    Ignored,
+    Cross,
+    Hatch,
+    /// Points to what lies off the axis: -1 to the left, 1 to the right.
+    Beyond(i8),
+}
+
+impl Glyph {
+    pub fn of(fate: Option<Fate>) -> Self {
+        match fate {
+            None => Self::Hollow,
+            Some(Fate::InOrder) => Self::Dot,
+            Some(Fate::OutOfOrder | Fate::InGrace) => Self::Diamond,
+            Some(Fate::PartlyLate) => Self::RingedDiamond,
+            Some(Fate::Dropped) => Self::Dropped,
+            Some(Fate::Filtered | Fate::Unassigned) => Self::Ignored,
+        }
+    }
+
+    pub fn draw(self, pen: &mut Pen, (x, y): Point, radius: f32, colour: Colour) {
+        let theme = pen.theme;
+        let scaled =
+            |points: &[Point], by: f32| points.iter().map(|at| (x + at.0 * by, y + at.1 * by)).collect();
+        let diamond = |by| scaled(&[(0.0, -1.0), (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0)], by);
+        let ring = |pen: &mut Pen, radius: f32, edge, fill| {
+            pen.disc((x, y), radius, edge);
+            pen.disc((x, y), radius - 1.25, fill);
+        };
+        let cross = |pen: &mut Pen, by, colour| {
+            let strokes = [(-1.0, -1.0), (1.0, 1.0), (0.0, 0.0), (1.0, -1.0), (-1.0, 1.0)];
+            pen.line(scaled(&strokes, by), 1.75, colour);
+        };
+        match self {
+            Self::Dot => ring(pen, radius + 1.25, theme.paper, colour),
+            Self::Diamond => {
+                pen.polygon(diamond(radius * 1.25 + 1.5), theme.paper);
+                pen.polygon(diamond(radius * 1.25), colour);
+            }
+            Self::RingedDiamond => {
+                ring(pen, radius * 1.6, theme.loss, theme.paper);
+                pen.polygon(diamond(radius * 1.05), colour);
+            }
+            Self::Square => {
+                pen.slab(Rect::around((x, y), radius + 0.75), 2.0, theme.paper);
+                pen.slab(Rect::around((x, y), radius - 0.25), 1.0, colour);
+            }
+            Self::Hollow => ring(pen, radius, colour, theme.paper),
+            Self::Dropped => {
+                ring(pen, radius * 1.6, theme.loss, theme.tint(theme.loss, 0.12));
+                cross(pen, radius * 0.62, theme.loss);
+            }
+            Self::Ignored => {
+                ring(pen, radius, theme.muted, theme.paper);
+                pen.line(scaled(&[(-1.0, 1.0), (1.0, -1.0)], radius), 1.25, theme.muted);
+            }
+            Self::Cross => cross(pen, radius * 0.8, colour),
+            Self::Hatch => pen.hatch(Rect::around((x, y), radius).grown(4.0, 0.0), theme.tint(colour, 0.6)),
+            Self::Beyond(side) => {
+                let side = f32::from(side);
+                pen.polygon(scaled(&[(side, 0.0), (-side, -1.0), (-side, 1.0)], radius), colour);
+            }
+        }
+    }
+}
+
+/// A glyph that stands for something.
+pub struct Mark {
+    pub at: Point,
+    pub glyph: Glyph,
+    pub colour: Colour,
+    pub item: Selection,
+}
+
+impl Mark {
+    pub fn of_record(pen: &Pen, view: &View, record: &RecordMark, at: Point) -> Self {
+        let key = pen.theme.key(view.lanes[record.lane as usize].colour);
+        let colour = if record.fate.is_some() { key } else { pen.theme.tint(key, 0.55) };
+        let time = time_of(view, record);
+        let (glyph, colour) = match i8::from(time > view.time.to) - i8::from(time < view.time.from) {
+            0 => (Glyph::of(record.fate), colour),
+            side => (
+                Glyph::Beyond(side),
+                if record.fate == Some(Fate::Dropped) { pen.theme.loss } else { colour },
+            ),
+        };
+        Self { at, glyph, colour, item: Selection::Record(record.row) }
+    }
+}
+
+/// Where a record lies on `View::time`.
+pub fn time_of(view: &View, record: &RecordMark) -> Millis {
+    if view.domain == TimeDomain::Processing { record.arrival } else { record.time }
+}
+
+pub fn selected(view: &View) -> Option<Selection> {
+    view.why.as_ref()?.subject
+}
+
+/// Marks shrink as they crowd a chart.
+pub fn radius_for(marks: usize, width: f32) -> f32 {
+    (width / marks.max(1) as f32).sqrt().mul_add(1.5, 0.5).clamp(2.0, RADIUS)
+}
+
+/// Draws marks with the dropped and the selected on top. Those at one spot are fanned out and counted.
+pub fn draw_marks(pen: &mut Pen, view: &View, mut marks: Vec<Mark>, radius: f32, plot: Rect) {
+    const FANNED: u32 = 3;
+    let mut piles: BTreeMap<(i32, i32), (Point, u32)> = BTreeMap::new();
+    for mark in &mut marks {
+        let (_, count) = piles.entry((mark.at.0 as i32, mark.at.1 as i32)).or_insert((mark.at, 0));
+        mark.at.0 += (*count).min(FANNED - 1) as f32 * radius;
+        *count += 1;
+    }
+    let chosen = selected(view);
+    let layer =
+        |mark: &Mark| if Some(mark.item) == chosen { 2 } else { u8::from(mark.glyph == Glyph::Dropped) };
+    for mark in (0..3).flat_map(|front| marks.iter().filter(move |mark| layer(mark) == front)) {
+        if Some(mark.item) == chosen {
+            let halo = if mark.glyph == Glyph::Dropped { pen.theme.loss } else { mark.colour };
+            pen.disc(mark.at, 12.0, pen.theme.tint(halo, 0.25));
+            pen.claim(Rect::around(mark.at, 10.0));
+        }
+        mark.glyph.draw(pen, mark.at, radius, mark.colour);
+        pen.claim(Rect::around(mark.at, radius));
+        pen.target(Rect::around(mark.at, radius), Subject::Item(mark.item));
+    }
+    for ((x, y), count) in piles.into_values().filter(|&(_, count)| count > FANNED) {
+        let label = pen.label(&format!("×{count}"), Font::SMALL, pen.theme.muted);
+        pen.place(label, beside((x + radius, y), 2.0 * radius + 3.0), plot);
+    }
+}
+
+/// The kinds of record in view. The usual three are always there, so that the legend holds still.
+pub fn record_legend(view: &View) -> Vec<(Glyph, &'static str)> {
+    let always = [Fate::InOrder, Fate::OutOfOrder, Fate::Dropped].map(Some);
+    let others = [Some(Fate::PartlyLate), Some(Fate::Filtered), Some(Fate::Unassigned), None];
+    let present = others.into_iter().filter(|&fate| view.records.iter().any(|record| record.fate == fate));
+    always.into_iter().chain(present).map(|fate| (Glyph::of(fate), words::fate(fate))).collect()
+}
+
+/// Writes a chart's title, what its axis measures, and as much of a legend as fits. Gives the height used.
+pub fn heading(pen: &mut Pen, title: &str, axis: &str, legend: &[(Glyph, &str)]) -> f32 {
+    const GLYPH: f32 = 22.0;
+    const GAP: f32 = 12.0;
+    let theme = pen.theme;
+    let title = pen.write(pen.label(title, Font::TITLE, theme.ink), (MARGIN, 19.0), RIGHT);
+    let room = pen.width - title.right - 2.0 * MARGIN;
+    let axis = pen.write(pen.name(axis, Font::PLAIN, theme.muted, room), (title.right + 10.0, 19.5), RIGHT);
+    let labels: Vec<_> =
+        legend.iter().map(|&(glyph, text)| (glyph, pen.label(text, Font::SMALL, theme.muted))).collect();
+    let length = labels.iter().map(|(_, label)| GLYPH + label.width + GAP).sum::<f32>() - GAP;
+    let own_line = pen.width < 620.0 && !legend.is_empty();
+    let (mut x, y) = if own_line {
+        (MARGIN - 3.0, 39.0)
+    } else {
+        ((pen.width - MARGIN - length).max(axis.right + GAP), 19.5)
+    };
+    for (glyph, label) in labels {
+        if x + GLYPH + label.width > pen.width - 4.0 {
+            break;
+        }
+        glyph.draw(pen, (x + 9.0, y), 4.25, theme.muted);
+        x = pen.write(label, (x + GLYPH, y), RIGHT).right + GAP;
+    }
+    y + 12.0
+}

@@ -1,0 +1,81 @@
+//! Draws a `View`. A chart is first laid out as a `Picture`, which knows what lies under a pointer and paints
+//! itself on any plotters backend.
+
+mod axis;
+mod geometry;
+mod glyph;
+mod paint;
+mod pen;
+mod picture;
+mod progress;
+mod svg;
+mod theme;
+mod tip;
+mod values;
+mod windows;
+mod words;
+
+pub use axis::Scale;
+pub use geometry::{Point, Rect};
+pub use paint::{FONT_FAMILY, FONT_SCALE, SUBPIXELS};
+pub use picture::{Edge, Font, Picture, Plane, Subject};
+pub use svg::{estimate_width, svg, svg_of};
+pub use theme::{Colour, Theme};
+use tideline_model::View;
+pub use tip::describe;
+
+/// The charts, in the order in which they are stacked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Chart {
+    Windows,
+    Progress,
+    Values,
+}
+
+/// The room that a chart is given, in CSS pixels, and how it should look.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub width: f32,
+    /// A chart of rows, such as `Windows`, squeezes them towards this height but takes what it needs.
+    pub height: f32,
+    pub theme: &'a Theme,
+    /// The width of a text where it will be painted.
+    pub measure: &'a dyn Fn(&str, Font) -> f32,
+}
+
+impl Chart {
+    pub const ALL: [Self; 3] = [Self::Windows, Self::Progress, Self::Values];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Windows => words::WINDOWS,
+            Self::Progress => words::PROGRESS,
+            Self::Values => words::VALUES,
+        }
+    }
+
+    /// Whether the run has anything for this chart. The answer holds still as the playhead moves.
+    pub fn suits(self, view: &View) -> bool {
+        match self {
+            Self::Windows | Self::Progress => !view.records.is_empty(),
+            Self::Values => !view.fields.is_empty(),
+        }
+    }
+
+    /// A height at which the chart reads well.
+    pub fn usual_height(self) -> f32 {
+        match self {
+            Self::Windows => 420.0,
+            Self::Progress => 290.0,
+            Self::Values => 170.0,
+        }
+    }
+
+    pub fn draw(self, view: &View, frame: Frame) -> Picture {
+        match self {
+            Self::Windows => windows::draw(view, frame),
+            Self::Progress => progress::draw(view, frame),
+            Self::Values => values::draw(view, frame),
+        }
+    }
+}

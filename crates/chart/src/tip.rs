@@ -1,0 +1,38 @@
+//! Tooltips.
+
+use tideline_model::{Selection, View};
+
+use crate::{Edge, Subject, words};
+
+/// A heading, and lines of detail after it.
+pub fn describe(view: &View, subject: &Subject) -> Option<String> {
+    let instant = |time| view.notation.instant(time);
+    let titled =
+        |lane: &str, state: &str, detail: String| format!("\u{2068}{lane}\u{2069} · {state}\n{detail}");
+    Some(match *subject {
+        Subject::Item(Selection::Record(row)) => {
+            let record = view.records.iter().find(|record| record.row == row)?;
+            let detail = words::record_tip(
+                &instant(record.time),
+                &instant(record.arrival),
+                &record.value,
+                record.partition,
+            );
+            titled(&view.lanes[record.lane as usize].label, words::fate(record.fate), detail)
+        }
+        Subject::Item(Selection::Result(row)) => {
+            let point = view.points.iter().find(|point| point.row == row)?;
+            let detail = words::result_tip(point.value, &instant(point.at));
+            titled(&view.lanes[point.lane as usize].label, words::result_kind(point.kind), detail)
+        }
+        Subject::Item(Selection::Window { key, window }) => {
+            let lane = view.lanes.iter().find(|lane| lane.key == key)?;
+            let bar = lane.windows.iter().find(|bar| bar.window == window)?;
+            titled(&lane.label, words::phase(bar.phase), format!("{}\n{}", bar.bounds, bar.value))
+        }
+        Subject::Item(_) => return None,
+        Subject::Edge(Edge::End, ..) => words::DRAG_END.into(),
+        Subject::Edge(Edge::Wait, ..) => words::DRAG_WAIT.into(),
+        Subject::Note(ref note) => note.clone(),
+    })
+}
