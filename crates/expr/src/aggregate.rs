@@ -1,6 +1,16 @@
 //! Aggregates: a starting state, a step for each row, a merge for sessions and panes, and a result.
 
-use crate::{Arithmetic, Expr, Failure, Value};
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::estimate::Estimate;
+use crate::failure::Outcome;
+use crate::{Arithmetic, Definition, Expr, Failure, Value, java};
+
+/// The most strings that a histogram tells apart.
+const HISTOGRAM_LIMIT: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum AggregateFunction {
@@ -10,8 +20,38 @@ pub enum AggregateFunction {
     Avg,
     Min,
     Max,
-    First,
-    Last,
+    /// The sample standard deviation. Zero for fewer than two values.
+    StdDev,
+    CountDistinct,
+    /// An estimate of `CountDistinct`.
+    EstimateDistinct,
+    CollectList(Nulls),
+    CollectSet(Nulls),
+    Histogram,
+    /// The first value to arrive or, given a count, an array of the first ones.
+    First(Option<usize>, Nulls),
+    Last(Option<usize>, Nulls),
+    /// The last arguments of the `count` rows with the greatest first arguments.
+    Top {
+        count: usize,
+        distinct: bool,
+    },
+    User(Rc<UserAggregate>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nulls {
+    Skip,
+    Keep,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct UserAggregate {
+    pub initial: Value,
+    /// Takes the state and then the arguments, nulls too.
+    pub step: Definition,
+    pub merge: Definition,
+    pub result: Definition,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,64 +62,204 @@ pub struct AggregateCall {
 
 /// The state of one call for one key and window.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Accumulator {
-    count: i64,
-    value: Value,
+pub struct Accumulator(State);
+
+#[derive(Clone, Debug, PartialEq)]
+enum State {
+    Running {
+        count: i64,
+        value: Value,
+    },
+    Spread {
+        count: f64,
+        sum: f64,
+        squares: f64,
+    },
+    /// Values, each after what it is ranked by.
+    Ranked(Vec<(Value, Value)>),
+    Tally(Box<Tally>),
+    Estimate(Box<Estimate>),
 }
+
+/// How often each value came, in order of first arrival.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Tally {
+    counts: Vec<(Value, i64)>,
+    places: FxHashMap<Value, usize>,
+}
+
+impl Tally {
+    fn add(&mut self, value: &Value, count: i64, limit: usize) {
+        if let Some(&place) = self.places.get(value) {
+            self.counts[place].1 += count;
+        } else if self.counts.len() < limit {
+            self.places.insert(value.clone(), self.counts.len());
+            self.counts.push((value.clone(), count));
+        }
+    }
+}
+
+/// A number above all that were given before. Merging sessions need it to tell which row came first.
+fn arrival() -> Value {
+    thread_local!(static NEXT: Cell<i64> = const { Cell::new(0) });
+    Value::Int(NEXT.replace(NEXT.get() + 1))
+}
+
+use AggregateFunction::*;
 
 impl AggregateCall {
     pub fn start(&self) -> Accumulator {
-        let sums = matches!(self.function, AggregateFunction::Sum | AggregateFunction::Avg);
-        Accumulator { count: 0, value: if sums { Value::Int(0) } else { Value::Null } }
+        Accumulator(match &self.function {
+            Sum | Avg => State::Running { count: 0, value: Value::Int(0) },
+            Count | Min | Max => State::Running { count: 0, value: Value::Null },
+            User(user) => State::Running { count: 0, value: user.initial.clone() },
+            StdDev => State::Spread { count: 0.0, sum: 0.0, squares: 0.0 },
+            CollectList(_) | First(..) | Last(..) | Top { .. } => State::Ranked(Vec::new()),
+            CountDistinct | CollectSet(_) | Histogram => State::Tally(Box::default()),
+            EstimateDistinct => State::Estimate(Box::default()),
+        })
     }
 
     /// Folds in one row, given the values of `self.args` for it.
     pub fn add(&self, state: &mut Accumulator, args: &[Value]) -> Result<(), Failure> {
-        match args.first() {
-            Some(Value::Null) => Ok(()),
-            value => self.merge(state, &Accumulator { count: 1, value: value.cloned().into() }),
+        let input = args.first().unwrap_or(&Value::Bool(true));
+        if input.is_null() && self.nulls() == Nulls::Skip {
+            return Ok(());
         }
+        match (&self.function, &mut state.0) {
+            (User(user), State::Running { value, .. }) => {
+                *value = user.step.apply(&[std::slice::from_ref(value), args].concat())?;
+            }
+            (_, State::Running { count, value }) => {
+                self.combine(value, input)?;
+                *count += 1;
+            }
+            (_, State::Spread { count, sum, squares }) => {
+                // Youngs and Cramer's update, in ksqlDB's order of operations.
+                let input = input.double()?;
+                let delta = input * (*count + 1.0) - (*sum + input);
+                *squares += if *count > 0.0 { delta * delta / ((*count + 1.0) * *count) } else { 0.0 };
+                (*count, *sum) = (*count + 1.0, *sum + input);
+            }
+            (Top { .. }, State::Ranked(rows)) => self.rank(rows, input, args.last().unwrap_or(input))?,
+            (First(count, _), State::Ranked(rows)) if rows.len() == count.unwrap_or(1) => {}
+            (function, State::Ranked(rows)) => {
+                if matches!(function, Last(count, _) if rows.len() == count.unwrap_or(1)) {
+                    rows.remove(0);
+                }
+                rows.push((arrival(), input.clone()));
+            }
+            (Histogram, State::Tally(tally)) => tally.add(input, 1, HISTOGRAM_LIMIT),
+            (_, State::Tally(tally)) => tally.add(input, 1, usize::MAX),
+            (_, State::Estimate(estimate)) => estimate.add(input),
+        }
+        Ok(())
     }
 
     /// Folds in the state of rows that come after those of `state`.
     pub fn merge(&self, state: &mut Accumulator, later: &Accumulator) -> Result<(), Failure> {
-        use AggregateFunction::*;
-        if later.count == 0 {
-            return Ok(());
+        match (&mut state.0, &later.0) {
+            (State::Running { count, value }, State::Running { count: more, value: other }) => {
+                self.combine(value, other)?;
+                *count += more;
+            }
+            (State::Spread { count, sum, squares }, &State::Spread { count: n, sum: s, squares: q }) => {
+                let gap = if *count == 0.0 || n == 0.0 { 0.0 } else { *sum / *count - s / n };
+                *squares = *squares + q + *count * n * gap * gap / (*count + n).max(1.0);
+                (*count, *sum) = (*count + n, *sum + s);
+            }
+            (State::Ranked(rows), State::Ranked(more)) => self.merge_ranked(rows, more)?,
+            (State::Tally(tally), State::Tally(more)) => {
+                let limit = if self.function == Histogram { HISTOGRAM_LIMIT } else { usize::MAX };
+                more.counts.iter().for_each(|(value, count)| tally.add(value, *count, limit));
+            }
+            (State::Estimate(estimate), State::Estimate(more)) => estimate.merge(more),
+            _ => unreachable!("both states were started by this call"),
         }
-        let (old, new) = (&state.value, &later.value);
-        match self.function {
-            Count => {}
-            Sum | Avg => state.value = Arithmetic::Add.apply(old, new)?,
-            Min if !old.is_null() && old.order(new)?.is_le() => {}
-            Max if !old.is_null() && old.order(new)?.is_ge() => {}
-            First if !old.is_null() => {}
-            Min | Max | First | Last => state.value = new.clone(),
-        }
-        state.count += later.count;
         Ok(())
     }
 
-    pub fn result(&self, state: &Accumulator) -> Result<Value, Failure> {
-        Ok(match self.function {
-            AggregateFunction::Count => state.count.into(),
-            AggregateFunction::Avg if state.count == 0 => Value::Null,
-            AggregateFunction::Avg => (state.value.double()? / state.count as f64).into(),
-            _ => state.value.clone(),
+    pub fn result(&self, state: &Accumulator) -> Outcome {
+        Ok(match (&self.function, &state.0) {
+            (Count, State::Running { count, .. }) => (*count).into(),
+            (Avg, State::Running { count: 0, .. }) => Value::Null,
+            (Avg, State::Running { count, value }) => (value.double()? / *count as f64).into(),
+            (User(user), State::Running { value, .. }) => user.result.apply(std::slice::from_ref(value))?,
+            (_, State::Running { value, .. }) => value.clone(),
+            (_, State::Spread { count, squares, .. }) => (squares / (count - 1.0).max(1.0)).sqrt().into(),
+            (First(None, _) | Last(None, _), State::Ranked(rows)) => {
+                rows.first().map(|(_, value)| value.clone()).into()
+            }
+            (_, State::Ranked(rows)) => Value::array(rows.iter().map(|(_, value)| value.clone())),
+            (CountDistinct, State::Tally(tally)) => Value::Int(tally.counts.len() as i64),
+            (Histogram, State::Tally(tally)) => {
+                let counts =
+                    tally.counts.iter().map(|(value, count)| (value.to_string().into(), (*count).into()));
+                java::hash_map(counts, 0)
+            }
+            (_, State::Tally(tally)) => Value::array(tally.counts.iter().map(|(value, _)| value.clone())),
+            (_, State::Estimate(estimate)) => estimate.count().into(),
         })
     }
 
     /// Whether the result is the same in any order and grouping of the rows, given no doubles.
     pub fn is_order_free(&self) -> bool {
-        !matches!(self.function, AggregateFunction::First | AggregateFunction::Last)
+        matches!(self.function, Count | Sum | Avg | Min | Max | CountDistinct | EstimateDistinct)
     }
 
     /// Whether this is a count, sum or average whose state equals the starting one.
     pub fn is_blank(&self, state: &Accumulator) -> bool {
-        match self.function {
-            AggregateFunction::Count | AggregateFunction::Avg => state.count == 0,
-            AggregateFunction::Sum => state.value.as_f64() == Some(0.0),
+        match (&self.function, &state.0) {
+            (Count | Avg, State::Running { count, .. }) => *count == 0,
+            (Sum, State::Running { value, .. }) => value.as_f64() == Some(0.0),
             _ => false,
         }
+    }
+
+    fn nulls(&self) -> Nulls {
+        match self.function {
+            CollectList(nulls) | CollectSet(nulls) | First(_, nulls) | Last(_, nulls) => nulls,
+            Histogram | User(_) => Nulls::Keep,
+            _ => Nulls::Skip,
+        }
+    }
+
+    fn combine(&self, value: &mut Value, other: &Value) -> Result<(), Failure> {
+        *value = match &self.function {
+            Sum | Avg => Arithmetic::Add.apply(value, other)?,
+            User(user) => user.merge.apply(&[value.clone(), other.clone()])?,
+            Min if !other.is_null() && (value.is_null() || other.order(value)?.is_lt()) => other.clone(),
+            Max if !other.is_null() && (value.is_null() || other.order(value)?.is_gt()) => other.clone(),
+            _ => return Ok(()),
+        };
+        Ok(())
+    }
+
+    /// Puts a row among the top ones, after those of equal rank.
+    fn rank(&self, rows: &mut Vec<(Value, Value)>, rank: &Value, value: &Value) -> Result<(), Failure> {
+        let Top { count, distinct } = self.function else { return Ok(()) };
+        rows.first().map_or(Ok(()), |(top, _)| top.order(rank).map(drop))?;
+        let place = rows.partition_point(|(above, _)| above.order(rank).is_ok_and(|order| order.is_ge()));
+        if !(distinct && place > 0 && rows[place - 1].0.equals(rank)) {
+            rows.insert(place, (rank.clone(), value.clone()));
+            rows.truncate(count);
+        }
+        Ok(())
+    }
+
+    fn merge_ranked(&self, rows: &mut Vec<(Value, Value)>, more: &[(Value, Value)]) -> Result<(), Failure> {
+        if let Top { .. } = self.function {
+            return more.iter().try_for_each(|(rank, value)| self.rank(rows, rank, value));
+        }
+        rows.extend_from_slice(more);
+        if let First(count, _) | Last(count, _) = self.function {
+            rows.sort_by_key(|(arrival, _)| arrival.int().ok());
+            // Given a count, ksqlDB keeps the oldest rows even for LATEST_BY_OFFSET.
+            if let Last(None, _) = self.function {
+                rows.reverse();
+            }
+            rows.truncate(count.unwrap_or(1));
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,10 @@
-//! Expressions with every name resolved, and their evaluation.
+//! Expressions with every name resolved.
 
-use std::fmt::Write;
+use std::fmt;
 use std::rc::Rc;
 
-use crate::{Arithmetic, Comparison, Failure, Value};
+use crate::function::Function;
+use crate::{Arithmetic, Codec, Comparison, Type, Value};
 
 /// What an expression can read.
 #[derive(Clone, Copy, Debug)]
@@ -37,8 +38,15 @@ pub enum Expr {
     WindowEnd,
     /// The result of the query's nth aggregate.
     Aggregate(usize),
+    /// The `index`th parameter of the lambda or function that lies `up` levels out from the nearest.
+    Parameter {
+        up: usize,
+        index: usize,
+    },
     /// A field of an object. Null if there is none.
     Field(Box<Expr>, Rc<str>),
+    /// An array's item, counted from 1 or back from -1, or an object's field. Null if there is none.
+    Index(Box<Expr>, Box<Expr>),
     Array(Vec<Expr>),
     Object(Vec<(Rc<str>, Expr)>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
@@ -53,70 +61,84 @@ pub enum Expr {
     Concat(Vec<Expr>),
     /// The result of the first condition that holds, or else the last expression.
     Case(Vec<(Expr, Expr)>, Box<Expr>),
+    Convert(Box<Expr>, Rc<Conversion>),
+    /// A built-in function with its arguments, and then the bodies of its lambdas.
+    Call(&'static Function, Box<[Expr]>, Box<[Expr]>),
+    /// A user's function with its arguments.
+    Apply(Definition, Vec<Expr>),
+    /// Fails in place of null.
+    Required(Box<Expr>),
+    /// Null in place of a failure.
+    Try(Box<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Conversion {
+    Cast {
+        from: Type,
+        to: Type,
+    },
+    /// To a decimal type, failing where a cast would round.
+    Fit(Type),
+    Read(Codec),
+    Write(Codec),
+}
+
+/// The body of a user's function. It reads its parameters alone, and cannot name itself.
+#[derive(Clone)]
+pub struct Definition(pub Rc<Expr>);
+
+// Bodies are shared between calls, so walking through them could take exponential time.
+impl PartialEq for Definition {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Definition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Definition")
+    }
 }
 
 impl Expr {
-    pub fn eval(&self, row: &Row) -> Result<Value, Failure> {
-        Ok(match self {
-            Self::Literal(value) => value.clone(),
-            Self::Key => row.key.clone(),
-            Self::Value => row.value.clone(),
-            Self::Timestamp => Value::Int(row.timestamp),
-            Self::Offset => Value::Int(row.offset as i64),
-            Self::Partition => Value::Int(row.partition.into()),
-            Self::WindowStart => row.window.map(|(start, _)| start).into(),
-            Self::WindowEnd => row.window.map(|(_, end)| end).into(),
-            Self::Aggregate(index) => row.aggregates.get(*index).cloned().into(),
-            Self::Field(object, name) => object.eval(row)?.field(name).cloned().into(),
-            Self::Array(items) => {
-                Value::Array(items.iter().map(|item| item.eval(row)).collect::<Result<_, _>>()?)
-            }
-            Self::Object(fields) => {
-                let fields = fields.iter().map(|(name, field)| Ok((name.clone(), field.eval(row)?)));
-                Value::Object(fields.collect::<Result<_, _>>()?)
-            }
-            Self::Arithmetic(operator, a, b) => operator.apply(&a.eval(row)?, &b.eval(row)?)?,
-            Self::Compare(operator, a, b) => operator.holds(&a.eval(row)?, &b.eval(row)?)?.into(),
-            Self::And(conditions) => (!any_is(false, conditions, row)?).into(),
-            Self::Or(conditions) => any_is(true, conditions, row)?.into(),
-            Self::Not(condition) => (!condition.holds(row)?).into(),
-            Self::IsNull(operand) => operand.eval(row)?.is_null().into(),
-            Self::Concat(parts) => {
-                let mut text = String::new();
-                for part in parts {
-                    match part.eval(row)? {
-                        Value::Null => return Ok(Value::Null),
-                        part => _ = write!(text, "{part}"),
-                    }
-                }
-                text.into()
-            }
-            Self::Case(branches, otherwise) => {
-                for (condition, result) in branches {
-                    if condition.holds(row)? {
-                        return result.eval(row);
-                    }
-                }
-                otherwise.eval(row)?
-            }
-        })
+    pub const NULL: Self = Self::Literal(Value::Null);
+
+    pub fn field(self, name: impl Into<Rc<str>>) -> Self {
+        Self::Field(self.into(), name.into())
     }
 
-    /// Evaluates a condition. Null does not hold.
-    pub fn holds(&self, row: &Row) -> Result<bool, Failure> {
-        match self.eval(row)? {
-            Value::Bool(holds) => Ok(holds),
-            Value::Null => Ok(false),
-            other => Err(Failure::expected("true or false", &other)),
-        }
+    pub fn convert(self, conversion: Conversion) -> Self {
+        Self::Convert(self.into(), conversion.into())
     }
-}
 
-fn any_is(wanted: bool, conditions: &[Expr], row: &Row) -> Result<bool, Failure> {
-    for condition in conditions {
-        if condition.holds(row)? == wanted {
-            return Ok(true);
+    pub fn call(function: &'static Function, args: impl IntoIterator<Item = Expr>) -> Self {
+        Self::Call(function, args.into_iter().collect(), Box::default())
+    }
+
+    pub fn is_null(self) -> Self {
+        Self::IsNull(self.into())
+    }
+
+    pub fn is_not_null(self) -> Self {
+        Self::Not(self.is_null().into())
+    }
+
+    /// This expression, or null where `condition` holds.
+    pub fn unless(self, condition: Expr) -> Self {
+        Self::Case(vec![(condition, Self::NULL)], self.into())
+    }
+
+    /// Null in place of a failure.
+    pub fn or_null(self) -> Self {
+        if self.is_plain() || matches!(self, Self::Try(_)) { self } else { Self::Try(self.into()) }
+    }
+
+    /// Whether this only reads the row, and so cannot fail.
+    fn is_plain(&self) -> bool {
+        match self {
+            Self::Field(object, _) => object.is_plain(),
+            _ => matches!(self, Self::Literal(_) | Self::Key | Self::Value | Self::Aggregate(_)),
         }
     }
-    Ok(false)
 }

@@ -7,9 +7,10 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::Value;
-use crate::number::{MAX_DIGITS, double_text};
+use crate::java::double_text;
+use crate::number::MAX_DIGITS;
 
-const MAX_DEPTH: usize = 64;
+pub(crate) const MAX_DEPTH: usize = 64;
 
 /// Text that is not JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,17 +1,28 @@
 //! Values, and the expressions and aggregates that compute them. Knows no syntax and no windows.
 
 mod aggregate;
+mod annex;
+mod cast;
 mod compare;
+mod estimate;
+mod eval;
 mod expr;
 mod failure;
+mod format;
+pub mod function;
+mod java;
 mod json;
 mod number;
+mod time;
+mod types;
 mod value;
 
-pub use aggregate::{Accumulator, AggregateCall, AggregateFunction};
+pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Nulls, UserAggregate};
 pub use compare::Comparison;
-pub use expr::{Expr, Row};
+pub use expr::{Conversion, Definition, Expr, Row};
 pub use failure::Failure;
+pub use format::{Codec, Format};
 pub use json::JsonError;
 pub use number::Arithmetic;
+pub use types::{Field, Type};
 pub use value::Value;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use bigdecimal::{BigDecimal, ToPrimitive, Zero};
 
+use crate::java::double_text;
 use crate::{Failure, Value};
 
 /// The most digits on either side of the point. It bounds the time that one operation can take.
@@ -124,16 +125,4 @@ impl Value {
             _ => Err(Failure::expected("a number", self)),
         }
     }
-}
-
-/// A double as Java prints it: `1.0`, `1.0E7`, `Infinity`.
-pub(crate) fn double_text(double: f64) -> String {
-    if !double.is_finite() {
-        return double.to_string().replace("inf", "Infinity");
-    }
-    if double == 0.0 || (1e-3..1e7).contains(&double.abs()) {
-        return format!("{double:?}");
-    }
-    let text = format!("{double:E}");
-    if text.contains('.') { text } else { text.replace('E', ".0E") }
 }

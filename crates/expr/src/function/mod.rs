@@ -1,0 +1,113 @@
+//! The built-in functions. One table serves calls, `SHOW FUNCTIONS` and the reference in the docs.
+//!
+//! A signature lists the parameters and then the result. Beside SQL's types it may hold:
+//! - `T` and `U`, each for any one type, and `DECIMAL` for any decimal;
+//! - a name from [`FAMILIES`], for each of its members in turn;
+//! - `UNIT` for a word such as `HOURS`, `...` after a parameter that repeats, and lambdas.
+
+mod aggregate;
+mod collection;
+mod encoding;
+mod math;
+pub mod operator;
+mod pattern;
+mod text;
+mod time;
+
+use std::fmt;
+
+use crate::Value;
+use crate::eval::Lambdas;
+use crate::failure::Outcome;
+
+pub const FAMILIES: [(&str, &[&str]); 3] = [
+    ("NUMBER", &["INT", "BIGINT", "DECIMAL", "DOUBLE"]),
+    ("TEXT", &["STRING", "BYTES"]),
+    ("ORDERED", &["INT", "BIGINT", "DECIMAL", "DOUBLE", "STRING", "BYTES", "DATE", "TIME", "TIMESTAMP"]),
+];
+
+/// Every function, under the heading that it has in the reference.
+pub static GROUPS: [(&str, &[Function]); 9] = [
+    ("Aggregates", aggregate::FUNCTIONS),
+    ("Table functions", collection::TABLE_FUNCTIONS),
+    ("Nulls and keys", operator::FUNCTIONS),
+    ("Text", text::FUNCTIONS),
+    ("Regular expressions", pattern::FUNCTIONS),
+    ("Encodings", encoding::FUNCTIONS),
+    ("Numbers", math::FUNCTIONS),
+    ("Dates and times", time::FUNCTIONS),
+    ("Arrays and maps", collection::FUNCTIONS),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Function> {
+    GROUPS.iter().flat_map(|(_, functions)| *functions)
+}
+
+/// The function of this name, in any letter case.
+pub fn named(name: &str) -> Option<&'static Function> {
+    all().find(|function| function.name.eq_ignore_ascii_case(name))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Scalar,
+    Aggregate,
+    /// Evaluates to an array, whose items become rows.
+    Table,
+}
+
+pub struct Function {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub signatures: &'static [&'static str],
+    pub summary: &'static str,
+    body: Body,
+}
+
+#[derive(Clone, Copy)]
+enum Body {
+    /// Null if any argument is, without being called.
+    Strict(fn(&[Value]) -> Outcome),
+    /// Sees nulls.
+    Total(fn(&[Value]) -> Outcome),
+    WithLambdas(fn(&[Value], &Lambdas) -> Outcome),
+    /// From one double to another.
+    Real(fn(f64) -> f64),
+    /// An aggregate runs as an [`AggregateCall`](crate::AggregateCall).
+    Elsewhere,
+}
+
+const fn scalar(
+    name: &'static str,
+    signatures: &'static [&'static str],
+    summary: &'static str,
+    body: Body,
+) -> Function {
+    Function { name, kind: Kind::Scalar, signatures, summary, body }
+}
+
+impl Function {
+    /// The number of `args` must suit a signature. Their types need not.
+    pub(crate) fn call(&self, args: &[Value], lambdas: &Lambdas) -> Outcome {
+        let outcome = match self.body {
+            Body::Strict(_) | Body::Real(_) if args.iter().any(Value::is_null) => Ok(Value::Null),
+            Body::Strict(body) | Body::Total(body) => body(args),
+            Body::WithLambdas(body) => body(args, lambdas),
+            Body::Real(body) => args[0].double().map(|x| body(x).into()),
+            Body::Elsewhere => Ok(Value::Null),
+        };
+        outcome.map_err(|cause| cause.within(self.name))
+    }
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Function {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}

@@ -1,0 +1,10 @@
+//! Dates and times as text, in the pattern language of `java.time`.
+
+pub(crate) mod iso;
+mod parse;
+mod pattern;
+mod print;
+mod zone;
+
+pub(crate) use pattern::{Parts, Pattern};
+pub(crate) use zone::Zone;
