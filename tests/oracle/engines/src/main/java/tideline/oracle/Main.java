@@ -1,0 +1,55 @@
+package tideline.oracle;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import tideline.oracle.broker.BrokerEngine;
+import tideline.oracle.flink.FlinkEngine;
+import tideline.oracle.jet.JetEngine;
+import tideline.oracle.streams.TestDriverEngine;
+
+/**
+ * {@code Main ENGINE SCRATCH_DIRECTORY} names the engine's release, then answers each line of JSON
+ * on standard input with one on standard output.
+ */
+public final class Main {
+    public static final ObjectMapper JSON =
+            new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+
+    public static void main(String[] args) {
+        var answers = new PrintStream(System.out, true, UTF_8);
+        System.setOut(System.err);
+        int status = 0;
+        try (var engine = start(args[0], Path.of(args[1]))) {
+            answers.println(JSON.writeValueAsString(engine.release()));
+            serve(engine, answers);
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            status = 1;
+        }
+        // The engines leave threads behind that would keep the JVM alive.
+        System.exit(status);
+    }
+
+    private static Engine<?> start(String name, Path scratch) throws Exception {
+        return switch (name) {
+            case "kafka-streams" -> new TestDriverEngine(scratch);
+            case "flink" -> new FlinkEngine();
+            case "jet" -> new JetEngine();
+            case "broker" -> new BrokerEngine(scratch);
+            default -> throw new IllegalArgumentException("no engine is called " + name);
+        };
+    }
+
+    private static <C> void serve(Engine<C> engine, PrintStream answers) throws Exception {
+        var questions = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        for (String line; (line = questions.readLine()) != null; ) {
+            answers.println(JSON.writeValueAsString(engine.run(JSON.readValue(line, engine.caseType()))));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package tideline.oracle.jet;
+
+import static com.hazelcast.jet.aggregate.AggregateOperations.allOf;
+import static com.hazelcast.jet.aggregate.AggregateOperations.averagingLong;
+import static com.hazelcast.jet.aggregate.AggregateOperations.counting;
+import static com.hazelcast.jet.aggregate.AggregateOperations.mapping;
+import static com.hazelcast.jet.aggregate.AggregateOperations.maxBy;
+import static com.hazelcast.jet.aggregate.AggregateOperations.minBy;
+import static com.hazelcast.jet.aggregate.AggregateOperations.reducing;
+import static com.hazelcast.jet.aggregate.AggregateOperations.summingLong;
+
+import com.hazelcast.function.BinaryOperatorEx;
+import com.hazelcast.function.ComparatorEx;
+import com.hazelcast.jet.aggregate.AggregateOperation1;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import tideline.oracle.Event;
+import tideline.oracle.Query.Aggregate;
+
+/** Jet's own aggregate operations, since whether they can deduct changes which results appear. */
+final class Aggregates {
+    static AggregateOperation1<Event, ?, List<Object>> all(List<Aggregate> aggregates) {
+        var first = one(aggregates.get(0));
+        if (aggregates.size() == 1) {
+            return first.andThen(value -> Arrays.asList(new Object[] {value}));
+        }
+        return allOf(
+                first,
+                all(aggregates.subList(1, aggregates.size())),
+                (value, others) -> Stream.concat(Stream.<Object>of(value), others.stream()).toList());
+    }
+
+    private static AggregateOperation1<Event, ?, ?> one(Aggregate aggregate) {
+        return switch (aggregate) {
+            case Rows -> counting();
+            case Count -> values(counting());
+            case Sum -> values(summingLong(value -> value));
+            case Avg -> values(averagingLong(value -> value)).andThen(mean -> mean.isNaN() ? null : mean);
+            case Min -> values(minBy(ComparatorEx.<Long>naturalOrder()));
+            case Max -> values(maxBy(ComparatorEx.<Long>naturalOrder()));
+            case First -> pick((a, b) -> a == null ? b : a);
+            case Last -> pick((a, b) -> b == null ? a : b);
+        };
+    }
+
+    private static AggregateOperation1<Event, ?, Long> pick(BinaryOperatorEx<Long> choice) {
+        return values(reducing(null, value -> value, choice, null));
+    }
+
+    /** {@code mapping} skips nulls. */
+    private static <R> AggregateOperation1<Event, ?, R> values(AggregateOperation1<Long, ?, R> operation) {
+        return mapping(Event::value, operation);
+    }
+}
