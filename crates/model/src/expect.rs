@@ -33,6 +33,13 @@ pub enum Claim {
         partition: Option<u16>,
         facts: Vec<Fact>,
     },
+    /// About the partitions of a topic, of a group, or of both. Numbers are summed over them.
+    Offsets {
+        group: Option<Spanned<String>>,
+        topic: Option<Spanned<String>>,
+        partition: Option<u16>,
+        facts: Vec<Fact>,
+    },
 }
 
 /// Records, each described by some of what is true of it.

@@ -2,6 +2,7 @@
 
 mod expect;
 mod generator;
+mod group;
 mod notation;
 mod query;
 mod scenario;
@@ -10,9 +11,10 @@ mod view;
 
 pub use expect::*;
 pub use generator::*;
+pub use group::*;
 pub use notation::*;
 pub use query::*;
 pub use scenario::*;
 pub use source::*;
-pub use tideline_core::{MAX_TIME, Millis, Moment, Partitioner, Window};
+pub use tideline_core::{Assignor, MAX_TIME, Millis, Moment, Partitioner, Window};
 pub use view::*;

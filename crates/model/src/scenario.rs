@@ -3,7 +3,7 @@
 use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
-use crate::{Expectation, Generator, Notation, Query, Span, Spanned};
+use crate::{Expectation, Generator, Group, Notation, Query, Span, Spanned};
 
 /// An index into `Scenario::topics`.
 pub type TopicId = usize;
@@ -20,6 +20,9 @@ pub struct Scenario {
     pub sends: Vec<Send>,
     pub generators: Vec<Generator>,
     pub queries: Vec<Query>,
+    pub groups: Vec<Group>,
+    /// How many brokers the partitions lead on, if the script cares.
+    pub brokers: Option<u16>,
     pub end_of_input: Option<EndOfInput>,
     /// When the clock stops. Without it, that is once no timer can change anything.
     pub until: Option<Millis>,
@@ -29,10 +32,23 @@ pub struct Scenario {
 impl Scenario {
     /// The times at which the script has something happen, other than to a record.
     pub fn actions(&self) -> impl Iterator<Item = Millis> {
-        self.topics.iter().flat_map(|topic| {
+        let on_topics = self.topics.iter().flat_map(|topic| {
             let growth = topic.growth.iter().map(|growth| growth.value.0);
             growth.chain(topic.holdups.iter().filter_map(|holdup| holdup.value.from))
-        })
+        });
+        on_topics.chain(self.groups.iter().flat_map(|group| {
+            let joins = group.consumers.iter().filter_map(|consumer| consumer.joins);
+            joins.chain(group.actions.iter().map(|action| action.value.at))
+        }))
+    }
+
+    pub fn topic_named(&self, name: &str) -> Option<TopicId> {
+        self.topics.iter().position(|topic| topic.name == name)
+    }
+
+    /// The broker that leads a partition, counted from 1. Leaders are dealt in turn.
+    pub fn leader(&self, topic: TopicId, partition: u16) -> Option<u16> {
+        Some(((topic + usize::from(partition)) % usize::from(self.brokers?)) as u16 + 1)
     }
 }
 
@@ -46,6 +62,8 @@ pub struct Topic {
     pub growth: Vec<Spanned<(Millis, u16)>>,
     pub partitioner: Partitioner,
     pub holdups: Vec<Spanned<Holdup>>,
+    /// How long after its timestamp a record is deleted. By default, never.
+    pub retention: Option<Millis>,
 }
 
 impl Topic {
@@ -58,6 +76,7 @@ impl Topic {
             growth: Vec::new(),
             partitioner: Partitioner::default(),
             holdups: Vec::new(),
+            retention: None,
         }
     }
 

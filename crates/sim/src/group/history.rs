@@ -1,0 +1,131 @@
+//! What happened in a group, with the numbers that decided it.
+
+use tideline_model::{Millis, Reset};
+
+use super::Ledger;
+
+/// An index into `History::events`.
+pub type EventId = usize;
+/// An index into `History::ledgers`, which stands for a partition.
+pub type LedgerId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// One for each partition of the group's topics, by topic name and then number.
+    pub ledgers: Vec<Ledger>,
+    /// In order of time, as are the commits.
+    pub events: Vec<Event>,
+    /// Only those that change an offset.
+    pub commits: Vec<Committed>,
+    /// When something last changed.
+    pub settled: Option<Millis>,
+}
+
+/// One life of a consumer, from its start to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemberId {
+    /// An index into `Group::consumers`.
+    pub consumer: u16,
+    /// How often it was started before.
+    pub life: u16,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub at: Millis,
+    /// Who it happened to. For what concerns the whole group, its leader or last member.
+    pub member: MemberId,
+    pub what: Happening,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Happening {
+    Joined,
+    Left,
+    Crashed,
+    Stalled {
+        length: Option<Millis>,
+    },
+    /// It had no offset to start from, and its reset policy is `none`.
+    Failed {
+        ledger: LedgerId,
+    },
+    SessionExpired {
+        last_heartbeat: Millis,
+    },
+    PollTimedOut {
+        last_poll: Millis,
+    },
+    PartitionsFound,
+    /// It gave up partitions in the rebalance that `trigger` set off.
+    Revoked {
+        ledgers: Vec<LedgerId>,
+        trigger: EventId,
+    },
+    /// Without a trigger, this is the assignment that the group starts with.
+    Rebalanced {
+        trigger: Option<EventId>,
+        shares: Vec<(MemberId, Vec<LedgerId>)>,
+    },
+    /// A commit after processing came from outside the group, or in the midst of a rebalance.
+    CommitRefused {
+        evicted: bool,
+    },
+    /// The group was empty for so long that the broker forgot its offsets.
+    OffsetsExpired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Committed {
+    pub at: Millis,
+    pub member: MemberId,
+    pub ledger: LedgerId,
+    /// The next to read, or `None` once it has expired.
+    pub offset: Option<u32>,
+    pub occasion: Occasion,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Occasion {
+    /// The first poll after the auto-commit interval.
+    Interval,
+    Rejoining,
+    Closing,
+    BeforeProcessing,
+    AfterProcessing,
+    Expiry,
+}
+
+/// A break in the reading of a partition, which may repeat or skip records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Jump {
+    pub at: Millis,
+    pub member: MemberId,
+    /// Where reading goes on.
+    pub to: u32,
+    pub basis: Basis,
+    /// What took the partition from the member that read it before.
+    pub after: Option<EventId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    /// The group was there before the first record.
+    Start,
+    Committed,
+    NoCommit(Reset),
+    OutOfRange {
+        position: u32,
+        reset: Reset,
+    },
+    Seek,
+    /// The member crashed with records that it had committed and not processed.
+    Abandoned,
+}
+
+impl History {
+    /// The events up to and including `clock`.
+    pub fn events_by(&self, clock: Millis) -> &[Event] {
+        &self.events[..self.events.partition_point(|event| event.at <= clock)]
+    }
+}

@@ -1,0 +1,58 @@
+//! The groups' commits as the records of `__consumer_offsets`.
+
+use rustc_hash::FxHashMap;
+use tideline_expr::Value;
+use tideline_model::{Millis, Moment, ResultKind, Scenario, Topic};
+
+use super::History;
+use crate::{Entry, Log, LogBuilder, Tag, Values};
+
+/// `moment` tells how many scripted records have arrived by the end of a millisecond.
+pub fn offsets_log(
+    scenario: &Scenario,
+    topic: &Topic,
+    histories: &[History],
+    moment: impl Fn(Millis) -> Moment,
+) -> Log {
+    let commits = histories
+        .iter()
+        .enumerate()
+        .flat_map(|(group, history)| history.commits.iter().map(move |it| (group, it)));
+    let mut commits: Vec<_> = commits.collect();
+    commits.sort_by_key(|(_, commit)| commit.at);
+    let (mut log, mut keys) = (LogBuilder::default(), FxHashMap::default());
+    let mut partitions = Vec::with_capacity(commits.len());
+    for (group, commit) in commits {
+        let (name, ledger) = (scenario.groups[group].name.as_str(), &histories[group].ledgers[commit.ledger]);
+        let &mut (key, partition) = keys.entry((group, commit.ledger)).or_insert_with(|| {
+            let key = Value::object([
+                ("group".into(), name.into()),
+                ("topic".into(), scenario.topics[ledger.topic].name.as_str().into()),
+                ("partition".into(), i64::from(ledger.partition).into()),
+            ]);
+            (log.keys.intern(&key), coordinating_partition(name, topic.partitions))
+        });
+        let kind = commit.offset.is_none().then_some(ResultKind::Tombstone);
+        log.push(Entry {
+            moment: moment(commit.at),
+            timestamp: commit.at,
+            key,
+            value: i64::from(commit.offset.unwrap_or_default()).into(),
+            tag: Tag { kind, by_timer: true, ..Tag::default() },
+            window: None,
+        });
+        partitions.push(partition);
+    }
+    let mut log = log.finish();
+    if let Values::Whole(offsets) = log.values {
+        log.values = Values::Fields(vec![("offset".into(), offsets)]);
+    }
+    log.place(partitions);
+    log
+}
+
+/// By Java's hash of the group's name.
+fn coordinating_partition(group: &str, partitions: u16) -> u16 {
+    let hash = group.encode_utf16().fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    (hash.checked_abs().unwrap_or(0) % i32::from(partitions)) as u16
+}

@@ -1,0 +1,272 @@
+//! The consumer's side: what happens inside `poll`, and between polls.
+
+use std::cmp::Reverse;
+
+use tideline_model::{Assignor, Commit, Diagnostic, Millis, Reset, Seek, SeekTarget, Spanned};
+
+use super::member::{Fetched, Life, Standing};
+use super::{Basis, Committed, EventId, Happening, Jump, LedgerId, Occasion, Simulation};
+
+impl Simulation<'_> {
+    pub(super) fn poll(&mut self, m: usize) -> Result<(), Diagnostic> {
+        let member = &mut self.members[m];
+        member.catch_up(self.now);
+        (member.last_poll, member.ready) = (self.now, self.now + member.consumer.poll);
+        self.keep_membership(m);
+        let member = &mut self.members[m];
+        let commit = member.consumer.commit;
+        if member.standing == Standing::Stable {
+            for seek in std::mem::take(&mut member.seeks) {
+                self.seek(m, seek)?;
+            }
+            if let Commit::Auto(interval) = commit
+                && self.members[m].commit_due <= self.now
+            {
+                self.members[m].commit_due = self.now + interval;
+                self.commit(m, Occasion::Interval);
+            }
+        }
+        self.fetch(m);
+        if commit == Commit::Before {
+            self.commit(m, Occasion::BeforeProcessing);
+        }
+        self.carry_on(m);
+        Ok(())
+    }
+
+    /// Joins, or takes up an assignment, or both if the rebalance needs to wait for no one else.
+    fn keep_membership(&mut self, m: usize) {
+        loop {
+            let member = &mut self.members[m];
+            let heard =
+                self.rebalance.filter(|it| member.hears_of_rebalance(self.group, it.began) <= self.now);
+            match &mut member.standing {
+                _ if member.life == Life::Ended => return,
+                Standing::Joining => return,
+                Standing::Outside => {
+                    let joined = self.note(m, Happening::Joined);
+                    self.join(m, joined);
+                }
+                Standing::Assigned { share, trigger } => {
+                    let (share, trigger) = (std::mem::take(share), *trigger);
+                    self.take_up(m, &share, trigger);
+                }
+                Standing::Stable => match member.must_rejoin.take().or(heard.map(|it| it.trigger)) {
+                    Some(trigger) => self.rejoin(m, trigger),
+                    None => return,
+                },
+            }
+        }
+    }
+
+    fn rejoin(&mut self, m: usize, trigger: EventId) {
+        self.auto_commit(m, Occasion::Rejoining);
+        if self.group.assignor != Assignor::CooperativeSticky {
+            self.revoke(m, &[], trigger);
+        }
+        self.join(m, trigger);
+    }
+
+    /// Gives up all but `kept`, which is sorted.
+    fn revoke(&mut self, m: usize, kept: &[LedgerId], trigger: EventId) -> Option<EventId> {
+        let owned = self.members[m].owned.iter().copied();
+        let ledgers: Vec<_> = owned.filter(|ledger| kept.binary_search(ledger).is_err()).collect();
+        if ledgers.is_empty() {
+            return None;
+        }
+        let revoked = self.note(m, Happening::Revoked { ledgers: ledgers.clone(), trigger });
+        self.stop_reading(m, &ledgers, revoked);
+        self.release(m, &ledgers);
+        Some(revoked)
+    }
+
+    fn take_up(&mut self, m: usize, share: &[LedgerId], trigger: EventId) {
+        if let Some(revoked) = self.revoke(m, share, trigger) {
+            self.members[m].must_rejoin = Some(revoked);
+        }
+        self.settle_in(m);
+        for &ledger in share {
+            if self.members[m].life != Life::Ended && !self.members[m].reading.contains(&ledger) {
+                match self.history.ledgers[ledger].committed.latest() {
+                    Some(offset) => self.jump(m, ledger, offset, Basis::Committed),
+                    None => self.reset(m, ledger, Basis::NoCommit(self.group.reset)),
+                }
+            }
+        }
+        self.find_heads(m);
+    }
+
+    pub(super) fn settle_in(&mut self, m: usize) {
+        let member = &mut self.members[m];
+        member.standing = Standing::Stable;
+        if let Commit::Auto(interval) = member.consumer.commit {
+            member.commit_due = self.now + interval;
+        }
+    }
+
+    pub(super) fn stop_reading(&mut self, m: usize, ledgers: &[LedgerId], cause: EventId) {
+        for id in ledgers {
+            if self.members[m].reading.remove(id) {
+                self.history.ledgers[*id].position.set(self.now, None);
+                self.history.ledgers[*id].lost = Some(cause);
+            }
+        }
+        let member = &mut self.members[m];
+        member.moved.retain(|ledger| member.reading.contains(ledger));
+        member.heads.retain(|Reverse((_, ledger))| member.reading.contains(ledger));
+    }
+
+    /// An offset that the log does not hold calls for the reset policy.
+    pub(super) fn jump(&mut self, m: usize, id: LedgerId, to: u32, basis: Basis) {
+        let held = self.held(id);
+        if to < held.start || to > held.end {
+            return self.reset(m, id, Basis::OutOfRange { position: to, reset: self.group.reset });
+        }
+        let (member, ledger) = (&mut self.members[m], &mut self.history.ledgers[id]);
+        let after = ledger.lost.take();
+        ledger.jump(Jump { at: self.now, member: member.id, to, basis, after });
+        member.reading.insert(id);
+        member.moved.push(id);
+    }
+
+    fn reset(&mut self, m: usize, ledger: LedgerId, basis: Basis) {
+        match self.group.reset {
+            Reset::Earliest => self.jump(m, ledger, self.held(ledger).start, basis),
+            Reset::Latest => self.jump(m, ledger, self.held(ledger).end, basis),
+            Reset::None => self.close(m, Happening::Failed { ledger }),
+        }
+    }
+
+    fn seek(&mut self, m: usize, Spanned { value: seek, span }: Spanned<Seek>) -> Result<(), Diagnostic> {
+        let is_meant = |&id: &LedgerId| {
+            let ledger = &self.history.ledgers[id];
+            seek.topic.is_none_or(|it| it == ledger.topic)
+                && seek.partition.is_none_or(|it| it == ledger.partition)
+        };
+        let meant: Vec<_> = self.members[m].reading.iter().copied().filter(is_meant).collect();
+        if meant.is_empty() && self.members[m].life != Life::Ended {
+            let (name, now) = (&self.members[m].consumer.name, self.scenario.notation.instant(self.now));
+            return Err(Diagnostic::error(span, format!("`{name}` owns no such partition at {now}"))
+                .with_hint("a consumer can seek only in partitions that are assigned to it"));
+        }
+        for ledger in meant {
+            let to = match seek.to {
+                SeekTarget::Earliest => self.held(ledger).start,
+                SeekTarget::Latest => self.held(ledger).end,
+                SeekTarget::Offset(offset) => offset,
+            };
+            if self.members[m].life != Life::Ended {
+                self.jump(m, ledger, to, Basis::Seek);
+            }
+        }
+        self.find_heads(m);
+        Ok(())
+    }
+
+    pub(super) fn find_heads(&mut self, m: usize) {
+        self.members[m].heads =
+            self.members[m].reading.iter().filter_map(|&ledger| self.head(ledger)).collect();
+    }
+
+    fn head(&self, id: LedgerId) -> Option<Reverse<(Millis, LedgerId)>> {
+        let ((log, partition), offset) = (self.sources[id], self.history.ledgers[id].position.latest()?);
+        (offset < partition.records()).then(|| Reverse((log.clock[partition.row(offset)], id)))
+    }
+
+    /// Drains one partition after another, the one that has waited longest first.
+    fn fetch(&mut self, m: usize) {
+        let mut room = if self.members[m].may_fetch() { self.members[m].consumer.batch } else { 0 };
+        while room > 0
+            && let Some(&Reverse((arrival, id))) = self.members[m].heads.peek()
+            && arrival <= self.now
+            && let Some(position) = self.history.ledgers[id].position.latest()
+        {
+            self.members[m].heads.pop();
+            let held = self.held(id);
+            if position < held.start {
+                self.reset(m, id, Basis::OutOfRange { position, reset: self.group.reset });
+            } else {
+                let offsets = position..held.end.min(position.saturating_add(room));
+                room -= offsets.len() as u32;
+                let after_jumps = self.history.ledgers[id].fetch(offsets.clone(), self.now);
+                self.members[m].batch.push_back(Fetched { ledger: id, offsets, after_jumps });
+                self.members[m].moved.push(id);
+            }
+            let head = self.head(id);
+            self.members[m].heads.extend(head);
+        }
+    }
+
+    pub(super) fn process(&mut self, m: usize) {
+        let member = &mut self.members[m];
+        if let Some(fetched) = member.batch.front_mut()
+            && let Some(offset) = fetched.offsets.next()
+        {
+            self.history.ledgers[fetched.ledger].process(offset, fetched.after_jumps, member.id, self.now);
+            if fetched.offsets.is_empty() {
+                member.batch.pop_front();
+            }
+        }
+        if member.batch.is_empty()
+            && member.consumer.commit == Commit::After
+            && member.standing != Standing::Stable
+        {
+            let evicted = !member.is_in_group();
+            // One refusal says it all, until something else happens.
+            if self
+                .history
+                .events
+                .last()
+                .is_none_or(|event| event.what != Happening::CommitRefused { evicted })
+            {
+                self.note(m, Happening::CommitRefused { evicted });
+            }
+        }
+        self.carry_on(m);
+    }
+
+    /// Starts on the next record of the batch or, with none left, ends this turn of the loop.
+    fn carry_on(&mut self, m: usize) {
+        let member = &mut self.members[m];
+        if !member.batch.is_empty() {
+            member.ready = self.now + member.work;
+            return;
+        }
+        member.ready = self.now.max(member.last_poll + member.consumer.poll);
+        if member.consumer.commit == Commit::After {
+            self.commit(m, Occasion::AfterProcessing);
+        }
+        if self.members[m].life == Life::Closing {
+            self.close(m, Happening::Left);
+        }
+    }
+
+    pub(super) fn auto_commit(&mut self, m: usize, occasion: Occasion) {
+        if matches!(self.members[m].consumer.commit, Commit::Auto(_)) {
+            self.commit(m, occasion);
+        }
+    }
+
+    /// Commits every position. Only a member of the current generation can.
+    fn commit(&mut self, m: usize, occasion: Occasion) {
+        let member = &mut self.members[m];
+        if member.standing != Standing::Stable {
+            return;
+        }
+        member.moved.sort_unstable();
+        for id in member.moved.drain(..) {
+            let ledger = &mut self.history.ledgers[id];
+            let offset = ledger.position.latest();
+            if offset != ledger.committed.latest() {
+                ledger.committed.set(self.now, offset);
+                self.history.commits.push(Committed {
+                    at: self.now,
+                    member: member.id,
+                    ledger: id,
+                    offset,
+                    occasion,
+                });
+            }
+        }
+    }
+}
