@@ -4,6 +4,8 @@
 mod axis;
 mod geometry;
 mod glyph;
+mod lag;
+mod offsets;
 mod paint;
 mod pen;
 mod picture;
@@ -30,6 +32,8 @@ pub enum Chart {
     Windows,
     Progress,
     Values,
+    Offsets,
+    Lag,
 }
 
 /// The room that a chart is given, in CSS pixels, and how it should look.
@@ -44,13 +48,15 @@ pub struct Frame<'a> {
 }
 
 impl Chart {
-    pub const ALL: [Self; 3] = [Self::Windows, Self::Progress, Self::Values];
+    pub const ALL: [Self; 5] = [Self::Windows, Self::Progress, Self::Offsets, Self::Lag, Self::Values];
 
     pub fn title(self) -> &'static str {
         match self {
             Self::Windows => words::WINDOWS,
             Self::Progress => words::PROGRESS,
             Self::Values => words::VALUES,
+            Self::Offsets => words::OFFSETS,
+            Self::Lag => words::LAG,
         }
     }
 
@@ -59,6 +65,8 @@ impl Chart {
         match self {
             Self::Windows | Self::Progress => !view.records.is_empty(),
             Self::Values => !view.fields.is_empty(),
+            Self::Offsets => !view.offsets.lanes.is_empty(),
+            Self::Lag => !view.offsets.lag.is_empty(),
         }
     }
 
@@ -67,7 +75,8 @@ impl Chart {
         match self {
             Self::Windows => 420.0,
             Self::Progress => 290.0,
-            Self::Values => 170.0,
+            Self::Values | Self::Offsets => 170.0,
+            Self::Lag => 190.0,
         }
     }
 
@@ -76,6 +85,8 @@ impl Chart {
             Self::Windows => windows::draw(view, frame),
             Self::Progress => progress::draw(view, frame),
             Self::Values => values::draw(view, frame),
+            Self::Offsets => offsets::draw(view, frame),
+            Self::Lag => lag::draw(view, frame),
         }
     }
 }

@@ -30,6 +30,20 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
             let bar = lane.windows.iter().find(|bar| bar.window == window)?;
             titled(&lane.label, words::phase(bar.phase), format!("{}\n{}", bar.bounds, bar.value))
         }
+        Subject::Item(Selection::Offset { topic, partition, offset }) => {
+            let lane =
+                view.offsets.lanes.iter().find(|lane| (lane.topic, lane.partition) == (topic, partition))?;
+            let index = offset.checked_sub(lane.first)? as usize;
+            let cell = lane.cells.get(index)?;
+            let marks: Vec<_> = lane.readers.iter().map(|reader| words::mark(reader.marks[index])).collect();
+            let state = if marks.is_empty() { words::OFFSETS.into() } else { marks.join(", ") };
+            titled(&lane.label, &state, words::offset_tip(offset, &cell.key, &instant(cell.timestamp)))
+        }
+        Subject::Item(Selection::Incident { group, event }) => {
+            let line = view.offsets.lag.get(group as usize)?;
+            let incident = line.incidents.iter().find(|incident| incident.event == event)?;
+            titled(&line.group, &incident.label, instant(incident.at))
+        }
         Subject::Item(_) => return None,
         Subject::Edge(Edge::End, ..) => words::DRAG_END.into(),
         Subject::Edge(Edge::Wait, ..) => words::DRAG_WAIT.into(),

@@ -67,7 +67,7 @@ fn glyph_of(kind: ResultKind) -> Glyph {
 }
 
 /// A value holds until the next replaces it.
-fn steps(points: impl Iterator<Item = Point>) -> Vec<Point> {
+pub fn steps(points: impl Iterator<Item = Point>) -> Vec<Point> {
     let mut path: Vec<Point> = Vec::new();
     for (x, y) in points {
         path.extend(path.last().map(|&(_, before)| (x, before)));

@@ -1,10 +1,17 @@
 //! Everything that the charts say in their own words.
 
-use tideline_model::{Fate, MAX_TIME, Millis, Notation, Phase, ResultKind, TimeDomain, duration};
+use tideline_model::{
+    Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, TimeDomain,
+    duration,
+};
 
 pub const WINDOWS: &str = "Windows";
 pub const PROGRESS: &str = "Progress";
 pub const VALUES: &str = "Results";
+pub const OFFSETS: &str = "Offsets";
+pub const OFFSET_AXIS: &str = "offset →";
+pub const LAG: &str = "Lag";
+pub const LAG_AXIS: &str = "log end − committed, arrival time →";
 pub const ARRIVAL_AXIS: &str = "arrival time ↓";
 pub const NO_DELAY: &str = "no delay";
 pub const WAIT: &str = "grace";
@@ -82,4 +89,58 @@ pub fn record_tip(time: &str, arrival: &str, value: &str, partition: u16) -> Str
 
 pub fn result_tip(value: f64, at: &str) -> String {
     format!("{value}, emitted at {at}")
+}
+
+pub fn mark(mark: Mark) -> &'static str {
+    match mark {
+        Mark::Waiting => "waiting",
+        Mark::Once => "processed once",
+        Mark::Repeated => "repeated",
+        Mark::Skipped => "skipped",
+    }
+}
+
+pub fn incident(kind: IncidentKind) -> &'static str {
+    match kind {
+        IncidentKind::Change => "join or leave",
+        IncidentKind::Failure => "failure",
+        IncidentKind::Rebalance => "rebalance",
+    }
+}
+
+/// What a lane's cells do not show.
+pub fn partition_facts(lane: &OffsetLane) -> String {
+    let is_cut = lane.first > 0 || lane.cells.len() < lane.end as usize;
+    let facts = [
+        (!lane.exists).then(|| "not added yet".into()),
+        (lane.exists && lane.end == 0).then(|| "empty".into()),
+        is_cut.then(|| format!("end {}", lane.end)),
+        lane.share.filter(|_| lane.end > 0).map(|share| format!("{share}%")),
+        lane.broker.map(|broker| format!("broker {broker}")),
+    ];
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+pub fn owner(reader: &Reader) -> String {
+    match (&reader.owner, reader.position) {
+        (Some(owner), Some(position)) => format!("{owner} at {position}"),
+        (Some(owner), None) => format!("{owner} is not reading"),
+        (None, _) => "no owner".into(),
+    }
+}
+
+pub fn committed(offset: Option<u32>) -> String {
+    offset.map_or("no commit".into(), |offset| format!("committed {offset}"))
+}
+
+pub fn idle(group: &str, members: &[String]) -> String {
+    format!("Idle in {group}, with no partition: {}.", members.join(", "))
+}
+
+pub fn more_partitions(count: u32) -> String {
+    format!("Partitions not shown: {count}.")
+}
+
+pub fn offset_tip(offset: u32, key: &str, time: &str) -> String {
+    format!("offset {offset}, key \u{2068}{key}\u{2069}, at {time}")
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::{Millis, Moment, Window};
 
-use crate::{Engine, Fix, Notation, Span, TimeDomain};
+use crate::{Engine, Fix, Notation, Offsets, Span, TimeDomain};
 
 /// What stays the same while the playhead moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,6 +58,12 @@ pub enum Selection {
     Result(u32),
     /// `key` is `Lane::key`.
     Window { key: u32, window: Window },
+    /// A record in a partition, as the groups see it.
+    Offset { topic: u32, partition: u16, offset: u32 },
+    /// The commit that stands at the playhead. The numbers are a `Reader`'s.
+    Commit { group: u32, ledger: u32 },
+    /// Something that happened to a group's members.
+    Incident { group: u32, event: u32 },
     /// The record written at this byte of the text, if there is one.
     Text(u32),
 }
@@ -88,6 +94,7 @@ pub struct View {
     /// Tables that answer a statement, such as a pull query.
     pub answers: Vec<Answer>,
     pub counts: Counts,
+    pub offsets: Offsets,
     /// How many keys the query has, in view or not.
     pub keys: u32,
     /// Says what part of a large run is in view.
