@@ -181,6 +181,7 @@ pub fn heading(pen: &mut Pen, title: &str, axis: &str, legend: &[(Glyph, &str)])
             break;
         }
         glyph.draw(pen, (x + 9.0, y), 4.25, theme.muted);
+        pen.define(Rect::between((x, y - 8.0), (x + GLYPH + label.width, y + 8.0)), &label.text);
         x = pen.write(label, (x + GLYPH, y), RIGHT).right + GAP;
     }
     y + 12.0

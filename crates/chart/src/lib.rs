@@ -15,7 +15,7 @@ mod theme;
 mod tip;
 mod values;
 mod windows;
-mod words;
+pub mod words;
 
 pub use axis::Scale;
 pub use geometry::{Point, Rect};

@@ -1,7 +1,7 @@
 //! Builds a picture, and keeps its labels clear of each other.
 
 use crate::picture::Shape;
-use crate::{Colour, Font, Frame, Picture, Plane, Point, Rect, Subject, Theme};
+use crate::{Colour, Font, Frame, Picture, Plane, Point, Rect, Subject, Theme, words};
 
 /// The space left and right of every chart.
 pub const MARGIN: f32 = 16.0;
@@ -15,7 +15,7 @@ pub const CENTRE: Side = (0, 0);
 
 /// A measured text.
 pub struct Label {
-    text: String,
+    pub text: String,
     font: Font,
     colour: Colour,
     backing: Option<Colour>,
@@ -96,6 +96,13 @@ impl<'a> Pen<'a> {
 
     pub fn target(&mut self, area: Rect, subject: Subject) {
         self.picture.targets.push((area, subject));
+    }
+
+    /// Lets a pointer ask what a term means.
+    pub fn define(&mut self, area: Rect, term: &str) {
+        if let Some(meaning) = words::meaning(term) {
+            self.target(area, Subject::Note(format!("{term}\n{meaning}")));
+        }
     }
 
     /// Keeps later labels off an area.

@@ -1,6 +1,6 @@
 //! A chart that has been laid out: what to paint, and what a pointer may find in it.
 
-use tideline_model::{Millis, Selection, Window};
+use tideline_model::Selection;
 
 use crate::{Colour, Point, Rect, Scale};
 
@@ -28,8 +28,8 @@ pub struct Plane {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     Item(Selection),
-    /// A handle on a window, and the time at which it stands.
-    Edge(Edge, Window, Millis),
+    /// A handle on a window.
+    Edge(Edge, Selection),
     /// Something that cannot be selected, with its tooltip.
     Note(String),
 }

@@ -1,9 +1,9 @@
 //! A lane for each key: its records along time, and under them the windows that they fill.
 
-use tideline_model::{Lane, Millis, Phase, ProgressLine, RecordMark, Selection, View, WindowBar};
+use tideline_model::{Lane, Millis, Phase, ProgressLine, RecordMark, Selection, Setting, View, WindowBar};
 
 use crate::glyph::{self, Glyph, Mark};
-use crate::pen::{CENTRE, Label, MARGIN, Pen, RIGHT};
+use crate::pen::{CENTRE, MARGIN, Pen, RIGHT};
 use crate::{Colour, Edge, Font, Frame, Picture, Plane, Rect, Scale, Subject, axis, progress, words};
 
 /// The distance between rows of windows: where there is room, where a label still fits, and at the least.
@@ -17,9 +17,9 @@ const FOOTER: f32 = 28.0;
 pub fn draw(view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
     let mut legend = glyph::record_legend(view);
-    if view.lanes.iter().flat_map(|lane| &lane.windows).any(|bar| bar.waits_until.is_some()) {
-        legend.push((Glyph::Hatch, words::WAIT));
-    }
+    legend.extend(
+        view.wait.filter(|&(_, length)| length > 0).map(|(wait, _)| (Glyph::Hatch, words::setting(wait))),
+    );
     let top = glyph::heading(&mut pen, words::WINDOWS, words::time_axis(view.domain), &legend) + 20.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let time = Scale::new(view.time, left, right);
@@ -170,10 +170,12 @@ impl Bar<'_> {
         let edge = if self.bar.phase == Phase::Expired { theme.loss } else { self.colour };
         pen.outlined_slab(area, 4.0, self.fill(pen), edge);
         pen.target(area, Subject::Item(item));
-        for (edge, at) in [(Edge::End, Some(window.end)), (Edge::Wait, self.bar.waits_until)] {
+        // A session's end is its last record, which no setting moves.
+        let end = view.length.filter(|&(setting, _)| setting == Setting::Size).map(|_| window.end);
+        for (edge, at) in [(Edge::End, end), (Edge::Wait, view.wait.and(self.bar.waits_until))] {
             if let Some(at) = at.filter(|&at| self.is_seen(at, time) && area.width() >= 24.0) {
                 let grip = Rect { left: time.at(at) - 2.0, right: time.at(at) + 2.0, ..area };
-                pen.target(grip, Subject::Edge(edge, window, at));
+                pen.target(grip, Subject::Edge(edge, item));
             }
         }
     }
@@ -245,7 +247,7 @@ fn tide(
         _ if value > time.times.to => format!("{text} →"),
         _ => text,
     };
-    let label: Label = pen.name(&text, Font::STRONG, theme.paper, pen.width - 2.0 * MARGIN - 16.0);
+    let label = pen.name(&text, Font::STRONG, theme.paper, pen.width - 2.0 * MARGIN - 16.0);
     let half = label.width / 2.0 + 8.0;
     let centres =
         [x, x + half - 6.0, x - half + 6.0].map(|x| x.min(pen.width - MARGIN - half).max(MARGIN + half));
@@ -257,5 +259,6 @@ fn tide(
         pen.slab(pill, 5.0, theme.tide);
         pen.write(label, pill.centre(), CENTRE);
         pen.claim(pill);
+        pen.define(pill, &line.label);
     }
 }

@@ -1,8 +1,8 @@
 //! Everything that the charts say in their own words.
 
 use tideline_model::{
-    Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, TimeDomain,
-    duration,
+    Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, Setting,
+    TimeDomain, duration,
 };
 
 pub const WINDOWS: &str = "Windows";
@@ -14,7 +14,6 @@ pub const LAG: &str = "Lag";
 pub const LAG_AXIS: &str = "log end − committed, arrival time →";
 pub const ARRIVAL_AXIS: &str = "arrival time ↓";
 pub const NO_DELAY: &str = "no delay";
-pub const WAIT: &str = "grace";
 pub const DRAG_END: &str = "Drag to change the size";
 pub const DRAG_WAIT: &str = "Drag to change how long it waits";
 
@@ -40,6 +39,42 @@ pub fn fate(fate: Option<Fate>) -> &'static str {
         Some(Fate::Filtered) => "filtered",
         Some(Fate::Unassigned) => "in no window",
     }
+}
+
+pub fn setting(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Size => "size",
+        Setting::Gap => "gap",
+        Setting::Grace => "grace",
+        Setting::Lateness => "lateness",
+        Setting::Retention => "retention",
+        Setting::Lag => "lag",
+        Setting::Idle => "idle",
+    }
+}
+
+/// What a term in a legend or a label means.
+pub fn meaning(term: &str) -> Option<&'static str> {
+    Some(match term {
+        "in order" => "No record before it has a later timestamp.",
+        "out of order" => "It arrived after a record with a later timestamp, and was still counted.",
+        "dropped" => "The engine threw it away. Select one to see why.",
+        "partly late" => "Some of its windows had closed, and the others counted it.",
+        "not yet arrived" => "It arrives after the playhead.",
+        "grace" => "How long past its end a window still takes records.",
+        "lateness" => "How long after it has fired a window still takes records, and fires again.",
+        "gap" => "A record within this time of a session joins it.",
+        "stream time" => "The highest timestamp seen so far. Only a newer record moves it.",
+        "watermark" => {
+            "The engine's claim that no older records are still to come. Windows fire as it passes them."
+        }
+        "update" => "The window's value so far. A later result may replace it.",
+        "early" => "A timer's report on a window that is still open.",
+        "final" => "The value when the window's time was up.",
+        "late" => "A late record changed a window that had already fired.",
+        "tombstone" => "It takes back the result of a session that has grown or merged.",
+        _ => return None,
+    })
 }
 
 pub fn phase(phase: Phase) -> &'static str {

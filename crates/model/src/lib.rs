@@ -1,5 +1,6 @@
 //! The plain data that the other crates share: what a text says (`Scenario`) and what a page shows (`View`).
 
+mod change;
 mod expect;
 mod generator;
 mod group;
@@ -10,6 +11,7 @@ mod scenario;
 mod source;
 mod view;
 
+pub use change::*;
 pub use expect::*;
 pub use generator::*;
 pub use group::*;

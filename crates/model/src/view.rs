@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::{Millis, Moment, Window};
 
-use crate::{Engine, Fix, Notation, Offsets, Span, TimeDomain};
+use crate::{Engine, Fix, Notation, Offsets, Setting, Span, TimeDomain};
 
 /// What stays the same while the playhead moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,8 +16,8 @@ pub struct Summary {
     pub records: u32,
     /// When records were dropped, thinned out for a scrubber.
     pub drops: Vec<Millis>,
-    /// What became of each written record by the end of the run.
-    pub fates: Vec<(Span, Fate)>,
+    /// What became of each written record by the end of the run, with its key's colour.
+    pub fates: Vec<(Span, Fate, u32)>,
 }
 
 /// Both ends are inside.
@@ -50,7 +50,7 @@ impl Default for Focus {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Selection {
     /// A row of the query's input.
     Record(u32),
@@ -80,6 +80,9 @@ pub struct View {
     pub time: Interval,
     pub clock: Interval,
     pub lanes: Vec<Lane>,
+    /// The settings that place a window's end and its `waits_until`, with their values, if there are such.
+    pub length: Option<(Setting, Millis)>,
+    pub wait: Option<(Setting, Millis)>,
     /// In arrival order, also those still to come.
     pub records: Vec<RecordMark>,
     pub progress: Vec<ProgressLine>,
