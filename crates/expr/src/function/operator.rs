@@ -38,7 +38,7 @@ pub static MAP: Function = scalar(
         Ok(java::hash_map(entries, 0))
     }),
 );
-/// Takes a row and arrays. Gives arrays of the row and one item of each, padded with nulls to the longest.
+/// Takes arrays, and gives arrays of one item from each, padded with nulls to the longest.
 pub static ZIP: Function = scalar("a table function", &[], "", Total(zip));
 
 fn coalesce(args: &[Value]) -> Outcome {
@@ -46,12 +46,11 @@ fn coalesce(args: &[Value]) -> Outcome {
 }
 
 fn zip(args: &[Value]) -> Outcome {
-    let lists = || args[1..].iter().map(|list| list.items().unwrap_or_default());
-    let row = |place| {
-        let items = lists().map(move |list| Value::from(list.get(place).cloned()));
-        Value::array(std::iter::once(args[0].clone()).chain(items))
-    };
-    Ok(Value::array((0..lists().map(<[_]>::len).max().unwrap_or(0)).map(row)))
+    let lists = || args.iter().map(|list| list.items().unwrap_or_default());
+    let row = |place| Value::array(lists().map(|list| list.get(place).cloned().into()));
+    let rows = lists().map(<[_]>::len).max().unwrap_or(0);
+    Failure::check_length(rows.saturating_mul(args.len()))?;
+    Ok(Value::array((0..rows).map(row)))
 }
 
 #[derive(PartialEq)]

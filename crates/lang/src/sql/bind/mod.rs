@@ -1,0 +1,213 @@
+//! Trees to expressions: looks names up, works out types, and spells out ksqlDB's rules of failure.
+//!
+//! A native expression takes the same path with the type `Any`, which suits everything and
+//! leaves each check to the moment that a record comes.
+
+mod aggregate;
+mod call;
+mod common;
+mod names;
+mod operators;
+mod overload;
+
+use tideline_expr::{Conversion, Expr, Field, Type, Value};
+use tideline_model::{Aggregate, Diagnostic, Span};
+
+pub use self::call::{UserBody, UserFunction};
+pub use self::names::{Column, Columns, Names, Role};
+use super::Checked;
+use super::syntax::{Dialect, Form, Node, check_size};
+
+/// BETWEEN and GROUP BY visit a node more than once, so a short text could ask for much.
+const MAX_WORK: usize = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Typed {
+    pub expr: Expr,
+    pub of: Type,
+    pub span: Span,
+    /// The items, values or fields, if this is a constructor. Literals among them can still change type.
+    parts: Vec<Typed>,
+}
+
+impl Typed {
+    pub fn new(expr: Expr, of: Type, span: Span) -> Self {
+        Self { expr, of, span, parts: Vec::new() }
+    }
+
+    /// Casts, at once if this is a literal.
+    pub fn cast(self, to: &Type) -> Checked<Self> {
+        if self.of == *to || self.of == Type::Null || *to == Type::Any {
+            return Ok(Self { of: to.clone(), ..self });
+        }
+        let is_literal = matches!(self.expr, Expr::Literal(_));
+        let mut expr = self.expr.convert(Conversion::Cast { from: self.of, to: to.clone() });
+        if is_literal {
+            expr = Expr::Literal(
+                expr.constant().map_err(|cause| Diagnostic::error(self.span, cause.to_string()))?,
+            );
+        }
+        Ok(Self::new(expr, to.clone(), self.span))
+    }
+
+    pub fn literal(&self) -> Option<&Value> {
+        if let Expr::Literal(value) = &self.expr { Some(value) } else { None }
+    }
+
+    fn expect(self, wanted: &Type, by: &str) -> Checked<Self> {
+        if self.of == *wanted || self.of == Type::Any {
+            return Ok(self);
+        }
+        Err(Diagnostic::error(self.span, format!("{by} needs {wanted}, and this is {}", self.of)))
+    }
+}
+
+/// What may be called in a clause, beside scalar functions.
+#[derive(Clone, Copy)]
+pub enum Allows<'a> {
+    Scalars,
+    TableFunctions,
+    /// Outside them, a column may only be read through one of these GROUP BY expressions and its stand-in.
+    Aggregates(&'a [(Expr, Typed)]),
+}
+
+pub struct Binder<'a> {
+    dialect: Dialect,
+    functions: &'a [UserFunction],
+    names: Names<'a>,
+    /// The clause being bound, as messages name it.
+    clause: &'static str,
+    allows: Allows<'a>,
+    /// The parameters in reach, outermost first.
+    scopes: Vec<Vec<Field>>,
+    work: usize,
+    /// The depth of the deepest user function that was called.
+    pub callee_depth: usize,
+    pub aggregates: Vec<Aggregate>,
+    /// The array of each table function. The expressions read one item of each from an enclosing lambda.
+    pub tables: Vec<Expr>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(dialect: Dialect, functions: &'a [UserFunction], names: Names<'a>) -> Self {
+        Self {
+            dialect,
+            functions,
+            names,
+            clause: "this place",
+            allows: Allows::Scalars,
+            scopes: Vec::new(),
+            work: 0,
+            callee_depth: 0,
+            aggregates: Vec::new(),
+            tables: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn enter(&mut self, clause: &'static str, allows: Allows<'a>) -> &mut Self {
+        (self.clause, self.allows) = (clause, allows);
+        self
+    }
+
+    pub fn bind(&mut self, node: &Node) -> Checked<Typed> {
+        let mut typed = match self.grouped(node) {
+            Some(key) => Typed { span: node.span, ..key },
+            None => self.bind_form(node)?,
+        };
+        // A date is only a number of days without its type, so native expressions keep those.
+        if self.is_native() && !typed.of.is_temporal() {
+            typed.of = Type::Any;
+        }
+        self.work += check_size(&typed.of, node.span)?;
+        if self.work > MAX_WORK {
+            return Err(Diagnostic::error(node.span, "this expression is too large")
+                .with_hint("split it over several queries"));
+        }
+        Ok(typed)
+    }
+
+    /// A condition, which a failure does not meet.
+    pub fn condition(&mut self, node: &Node) -> Checked<Expr> {
+        Ok(self.bind(node)?.expect(&Type::Boolean, self.clause)?.expr.or_null())
+    }
+
+    /// Binds with more parameters in reach.
+    pub fn within<T>(&mut self, parameters: Vec<Field>, bind: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.push(parameters);
+        let bound = bind(self);
+        self.scopes.pop();
+        bound
+    }
+
+    fn is_native(&self) -> bool {
+        self.dialect == Dialect::Native
+    }
+
+    fn bind_all(&mut self, nodes: &[Node]) -> Checked<Vec<Typed>> {
+        nodes.iter().map(|node| self.bind(node)).collect()
+    }
+
+    /// Binds against the source's rows, as the arguments of aggregates and table functions are.
+    fn on_rows<T>(&mut self, clause: &'static str, bind: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.clause, self.allows, std::mem::take(&mut self.scopes));
+        let bound = bind(self.enter(clause, Allows::Scalars));
+        (self.clause, self.allows, self.scopes) = outer;
+        bound
+    }
+
+    /// The stand-in for a node that is one of the GROUP BY expressions.
+    fn grouped(&mut self, node: &Node) -> Option<Typed> {
+        let Allows::Aggregates(keys) = self.allows else { return None };
+        if matches!(node.form, Form::Literal(..)) || self.parameter(node).is_some() {
+            return None;
+        }
+        let bound = self.on_rows("GROUP BY", |binder| binder.bind(node)).ok()?;
+        keys.iter().find(|(expr, _)| *expr == bound.expr).map(|(_, key)| key.clone())
+    }
+
+    /// In SQL, null in place of a failure.
+    fn forgiven(&self, expr: Expr) -> Expr {
+        if self.is_native() { expr } else { expr.or_null() }
+    }
+
+    /// In SQL, a failure in place of null, as when Java unboxes it.
+    fn unboxed(&self, expr: Expr) -> Expr {
+        let is_never_null = matches!(
+            expr,
+            Expr::Compare(..)
+                | Expr::And(_)
+                | Expr::Or(_)
+                | Expr::Not(_)
+                | Expr::IsNull(_)
+                | Expr::Arithmetic(..)
+        ) || matches!(&expr, Expr::Literal(value) if !value.is_null());
+        if self.is_native() || is_never_null { expr } else { Expr::Required(expr.into()) }
+    }
+
+    fn bind_form(&mut self, node: &Node) -> Checked<Typed> {
+        let (expr, of) = match &node.form {
+            Form::Literal(value, of) => (Expr::Literal(value.clone()), of.clone()),
+            Form::Name(source, name) => {
+                return self.parameter(node).map_or_else(|| self.name(source.as_ref(), name), Ok);
+            }
+            Form::Call(name) => self.call(name, node)?,
+            Form::Array | Form::Map | Form::Struct(_) => return self.constructor(node),
+            Form::Lambda(_) => {
+                return Err(Diagnostic::error(
+                    node.span,
+                    "a lambda belongs last in TRANSFORM, FILTER or REDUCE",
+                ));
+            }
+            Form::AllFields => {
+                return Err(Diagnostic::error(node.span, "`->*` belongs in the SELECT list, by itself"));
+            }
+            _ => {
+                let operands = self.bind_all(&node.operands)?;
+                self.operator(node, operands)?
+            }
+        };
+        Ok(Typed::new(expr, of, node.span))
+    }
+}
