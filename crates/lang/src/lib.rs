@@ -1,3 +1,10 @@
 //! Reads a scenario's text, and edits it.
 
+pub mod edit;
+mod report;
+mod script;
+mod sql;
 pub mod suggest;
+
+pub use report::render;
+pub use script::{Parsed, parse, reference};

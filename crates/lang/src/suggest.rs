@@ -11,7 +11,8 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         return None;
     }
     let word = word.to_lowercase();
-    let allowed = (word.chars().count() / 3).clamp(1, 3);
+    let length = word.chars().count();
+    let allowed = if length < 2 { 0 } else { (length / 3).clamp(1, 3) };
     let close = known.into_iter().filter(|known| known.len().abs_diff(word.len()) <= 4 * allowed);
     let scored = close.map(|known| (strsim::osa_distance(&word, &known.to_lowercase()), known));
     scored

@@ -1,0 +1,153 @@
+//! Cuts a line into words and `name=value` settings.
+
+use tideline_expr::Value;
+use tideline_model::{Diagnostic, Span};
+
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    text: &'a str,
+    pub at: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+/// A word or a JSON value, with the name before its `=` if it is a setting.
+pub struct Item<'a> {
+    pub name: Option<Word<'a>>,
+    pub word: Word<'a>,
+    /// What it stands for, if it starts with a quote or bracket.
+    json: Option<Value>,
+}
+
+impl Item<'_> {
+    pub fn span(&self) -> Span {
+        self.name.unwrap_or(self.word).span.to(self.word.span)
+    }
+
+    /// As a key or value: JSON if it reads as such, and otherwise text.
+    pub fn literal(&self) -> Value {
+        let text = self.word.text;
+        let plain = || {
+            let may_be_json = starts_with_number(text) || matches!(text, "null" | "true" | "false");
+            may_be_json.then(|| Value::from_json(text).ok()).flatten().unwrap_or_else(|| text.into())
+        };
+        self.json.clone().unwrap_or_else(plain)
+    }
+
+    /// The word without its quotes.
+    pub fn unquoted(&self) -> &str {
+        match &self.json {
+            Some(Value::Text(text)) => text,
+            _ => self.word.text,
+        }
+    }
+}
+
+pub fn starts_with_number(text: &str) -> bool {
+    text.strip_prefix('-').unwrap_or(text).starts_with(|c: char| c.is_ascii_digit())
+}
+
+fn ends_line(c: char) -> bool {
+    c == '\n' || c == '\r'
+}
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || c == '\u{feff}'
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        Self { text, at }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn take(&mut self, length: usize) -> Word<'a> {
+        self.at += length;
+        Word { text: &self.text[self.at - length..self.at], span: Span::new(self.at - length, self.at) }
+    }
+
+    fn take_until(&mut self, stop: impl FnMut(char) -> bool) -> Word<'a> {
+        self.take(self.rest().find(stop).unwrap_or(self.rest().len()))
+    }
+
+    /// Moves to the next thing written, on any line. False at the end of the text.
+    pub fn skip_blank_lines(&mut self) -> bool {
+        self.take_until(|c| !is_space(c));
+        self.at < self.text.len()
+    }
+
+    pub fn rest_of_line(&mut self) -> Word<'a> {
+        self.take_until(ends_line)
+    }
+
+    /// Moves to the next thing on this line. False if that is its end or a comment.
+    fn has_more(&mut self) -> bool {
+        self.take_until(|c| ends_line(c) || !is_space(c));
+        self.rest().starts_with(|c| c != '#' && !ends_line(c))
+    }
+
+    /// The next word, up to a space or `=`.
+    pub fn bare(&mut self) -> Option<Word<'a>> {
+        self.has_more().then(|| self.take_until(|c| is_space(c) || c == '='))
+    }
+
+    pub fn item(&mut self) -> Option<Result<Item<'a>, Diagnostic>> {
+        let mut ahead = *self;
+        let name = ahead.bare()?;
+        let is_name = name.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
+        if !(is_name && ahead.has_more() && ahead.rest().starts_with('=')) {
+            self.at = name.span.range().start;
+            return Some(self.value(None));
+        }
+        self.at = ahead.at + 1;
+        if !self.has_more() {
+            let error = Diagnostic::error(name.span, format!("`{}=` has no value", name.text));
+            return Some(Err(error.with_hint("write the value after the `=`")));
+        }
+        Some(self.value(Some(name)))
+    }
+
+    fn value(&mut self, name: Option<Word<'a>>) -> Result<Item<'a>, Diagnostic> {
+        if self.rest().starts_with(['\'', '‘', '“', '„', '«']) {
+            let error = Diagnostic::error(self.rest_of_line().span, "these quotes are not JSON's");
+            return Err(error.with_hint("put text between straight double quotes: \"a b\""));
+        }
+        if !self.rest().starts_with(['"', '{', '[']) {
+            return Ok(Item { name, word: self.take_until(is_space), json: None });
+        }
+        match Value::json_prefix(self.rest()) {
+            Ok((json, length)) => Ok(Item { name, word: self.take(length), json: Some(json) }),
+            Err(error) => {
+                let line = self.rest_of_line();
+                let skipped = if error.offset < line.text.len() { error.offset } else { 0 };
+                let span = Span::new(line.span.range().start + skipped, self.at);
+                Err(Diagnostic::error(span, format!("this is not valid JSON: {error}")).with_hint(
+                    "close each quote and bracket, and quote names and text: {\"page\": \"/home\"}",
+                ))
+            }
+        }
+    }
+
+    /// The rest of the line, up to a comment outside quotes.
+    pub fn expression(&mut self) -> Option<Word<'a>> {
+        let start = self.has_more().then_some(self.at)?;
+        let mut quote = None;
+        let taken = self.take_until(|c| {
+            if quote == Some(c) {
+                quote = None;
+            } else if quote.is_none() && matches!(c, '\'' | '"' | '`') {
+                quote = Some(c);
+            }
+            ends_line(c) || (c == '#' && quote.is_none())
+        });
+        self.at = start;
+        Some(self.take(taken.text.trim_end().len()))
+    }
+}

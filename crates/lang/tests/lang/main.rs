@@ -1,0 +1,13 @@
+mod diagnostics;
+mod edits;
+mod script;
+
+use tideline_model::Scenario;
+
+/// The scenario of a text that has no errors.
+fn scenario(text: &str) -> Scenario {
+    let parsed = tideline_lang::parse(text);
+    let errors: Vec<_> = parsed.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).collect();
+    assert!(errors.is_empty(), "{text}\n{errors:#?}");
+    parsed.scenario
+}
