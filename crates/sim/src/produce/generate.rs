@@ -1,5 +1,8 @@
 //! Makes the records of a `generate` block.
 
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 use tideline_core::Random;
 use tideline_expr::{Expr, Row, Value};
 use tideline_model::{
@@ -120,11 +123,15 @@ struct Part<'a> {
     urn: Option<Urn>,
     random: Random,
     expr: Option<&'a Spanned<Expr>>,
+    /// For text with one varying part, as in `'k' || i % 10`: that part, and the text for each of its values.
+    texts: Option<(&'a Expr, FxHashMap<Value, Value>)>,
 }
 
 impl<'a> Part<'a> {
     fn new(recipe: &'a Recipe, random: Random) -> Self {
-        Self { urn: recipe.draw.as_ref().map(Urn::new), random, expr: recipe.expr.as_ref() }
+        let expr = recipe.expr.as_ref();
+        let texts = expr.and_then(|expr| sole_variable(&expr.value)).map(|part| (part, FxHashMap::default()));
+        Self { urn: recipe.draw.as_ref().map(Urn::new), random, expr, texts }
     }
 
     #[inline]
@@ -134,8 +141,23 @@ impl<'a> Part<'a> {
 
     #[inline]
     fn compute(&mut self, row: &Row) -> Result<Option<Value>, Diagnostic> {
-        self.expr.map(|expr| evaluate(expr, row)).transpose()
+        let Some(expr) = self.expr else { return Ok(None) };
+        if let Some((part, texts)) = &mut self.texts
+            && let Ok(varying) = part.eval(row)
+        {
+            return Ok(Some(match texts.entry(varying) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(evaluate(expr, row)?).clone(),
+            }));
+        }
+        evaluate(expr, row).map(Some)
     }
+}
+
+fn sole_variable(expr: &Expr) -> Option<&Expr> {
+    let Expr::Concat(parts) = expr else { return None };
+    let mut varying = parts.iter().filter(|part| !matches!(part, Expr::Literal(_)));
+    varying.next().filter(|_| varying.next().is_none())
 }
 
 #[inline]

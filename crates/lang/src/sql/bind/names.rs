@@ -102,9 +102,13 @@ impl Binder<'_> {
                 None => Expr::Value.field(name.text.clone()),
             },
             Names::Index if &*name.text == "i" => Expr::Offset,
+            Names::Index if &*name.text == "key" => Expr::Key,
+            Names::Index if &*name.text == "value" => Expr::Value,
             Names::Index => {
                 let error = Diagnostic::error(name.span, format!("`{}` means nothing here", name.text));
-                return Err(error.with_hint("use `i`, the record's number, and put text in quotes"));
+                return Err(error.with_hint(
+                    "use the record's number `i`, or the drawn `key` or `value`, and put text in quotes",
+                ));
             }
             Names::Nothing => {
                 let known: Vec<&str> =
