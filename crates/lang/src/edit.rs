@@ -1,7 +1,10 @@
 //! The smallest changes to a text that do what a control asks. Comments and layout stay as they are.
 
+mod records;
+
 use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span, duration};
 
+pub use self::records::{add_record, delete_record, move_record};
 use crate::script::{Scanner, Word};
 
 /// `edits` are in text order, without overlaps.

@@ -114,6 +114,14 @@ pub struct Record {
     pub partition: Option<Spanned<u16>>,
 }
 
+impl Record {
+    /// When it is sent, given when the line above it is.
+    #[inline]
+    pub fn arrival(&self, above: Millis) -> Millis {
+        self.arrives.unwrap_or(self.timestamp.max(above))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EndOfInput {
     pub span: Span,

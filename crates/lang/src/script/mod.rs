@@ -1,5 +1,6 @@
 //! The scenario language. A line's first words pick its form, and the form says what may follow.
 
+mod assist;
 mod expect;
 mod form;
 mod generate;
@@ -17,6 +18,7 @@ mod time;
 use rustc_hash::FxHashMap;
 use tideline_model::{Diagnostic, Millis, Scenario, Span, Spanned, Token, TokenKind, TopicId};
 
+pub use self::assist::{complete, define};
 use self::form::{Block, Form};
 use self::line::{Entry, Line};
 pub use self::reference::reference;

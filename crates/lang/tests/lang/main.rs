@@ -1,5 +1,7 @@
+mod assist;
 mod diagnostics;
 mod edits;
+mod records;
 mod script;
 
 use tideline_model::Scenario;

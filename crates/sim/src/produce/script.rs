@@ -133,7 +133,7 @@ impl Outbox<'_> {
 
     #[inline]
     pub fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
-        let clock = record.arrives.unwrap_or(record.timestamp.max(self.last));
+        let clock = record.arrival(self.last);
         if let Some(partition) = record.partition {
             super::placement::require(self.topic, partition, clock)?;
         }
