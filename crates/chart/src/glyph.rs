@@ -164,7 +164,7 @@ pub fn heading(pen: &mut Pen, title: &str, axis: &str, legend: &[(Glyph, &str)])
     const GLYPH: f32 = 22.0;
     const GAP: f32 = 12.0;
     let theme = pen.theme;
-    let title = pen.write(pen.label(title, Font::TITLE, theme.ink), (MARGIN, 19.0), RIGHT);
+    let title = pen.write(pen.name(title, Font::TITLE, theme.ink, pen.width * 0.6), (MARGIN, 19.0), RIGHT);
     let room = pen.width - title.right - 2.0 * MARGIN;
     let axis = pen.write(pen.name(axis, Font::PLAIN, theme.muted, room), (title.right + 10.0, 19.5), RIGHT);
     let labels: Vec<_> =

@@ -13,6 +13,7 @@ mod progress;
 mod svg;
 mod theme;
 mod tip;
+mod trade_off;
 mod values;
 mod windows;
 pub mod words;
@@ -25,6 +26,8 @@ pub use svg::{estimate_width, svg, svg_of};
 pub use theme::{Colour, Theme};
 use tideline_model::View;
 pub use tip::describe;
+pub use trade_off::trade_off;
+pub use windows::side;
 
 /// The charts, in the order in which they are stacked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! A chart that has been laid out: what to paint, and what a pointer may find in it.
 
-use tideline_model::Selection;
+use tideline_model::{Change, Selection};
 
 use crate::{Colour, Point, Rect, Scale};
 
@@ -30,6 +30,8 @@ pub enum Subject {
     Item(Selection),
     /// A handle on a window.
     Edge(Edge, Selection),
+    /// A change that a click makes, with its tooltip.
+    Offer(Change, String),
     /// Something that cannot be selected, with its tooltip.
     Note(String),
 }

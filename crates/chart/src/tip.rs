@@ -47,6 +47,6 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
         Subject::Item(_) => return None,
         Subject::Edge(Edge::End, ..) => words::DRAG_END.into(),
         Subject::Edge(Edge::Wait, ..) => words::DRAG_WAIT.into(),
-        Subject::Note(ref note) => note.clone(),
+        Subject::Offer(_, ref note) | Subject::Note(ref note) => note.clone(),
     })
 }

@@ -15,12 +15,20 @@ const LANE_PADDING: f32 = 6.0;
 const FOOTER: f32 = 28.0;
 
 pub fn draw(view: &View, frame: Frame) -> Picture {
+    titled(words::WINDOWS, glyph::record_legend(view), view, frame)
+}
+
+/// The chart as one of several that are compared.
+pub fn side(name: &str, view: &View, frame: Frame) -> Picture {
+    titled(name, Vec::new(), view, frame)
+}
+
+fn titled(title: &str, mut legend: Vec<(Glyph, &str)>, view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
-    let mut legend = glyph::record_legend(view);
     legend.extend(
         view.wait.filter(|&(_, length)| length > 0).map(|(wait, _)| (Glyph::Hatch, words::setting(wait))),
     );
-    let top = glyph::heading(&mut pen, words::WINDOWS, words::time_axis(view.domain), &legend) + 20.0;
+    let top = glyph::heading(&mut pen, title, words::time_axis(view.domain), &legend) + 20.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let time = Scale::new(view.time, left, right);
     let bands = Bands::new(view, time, top, frame.height - FOOTER);

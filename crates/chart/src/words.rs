@@ -2,7 +2,7 @@
 
 use tideline_model::{
     Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, Setting,
-    TimeDomain, duration,
+    TimeDomain, Trial, duration,
 };
 
 pub const WINDOWS: &str = "Windows";
@@ -13,6 +13,10 @@ pub const OFFSET_AXIS: &str = "offset →";
 pub const LAG: &str = "Lag";
 pub const LAG_AXIS: &str = "log end − committed, arrival time →";
 pub const ARRIVAL_AXIS: &str = "arrival time ↓";
+pub const TRADE_OFF: &str = "Trade-off";
+pub const TRADE_OFF_AXES: &str = "records dropped ↑, delay of results →";
+pub const IN_USE: &str = "in use";
+pub const TRIED: &str = "click to use";
 pub const NO_DELAY: &str = "no delay";
 pub const DRAG_END: &str = "Drag to change the size";
 pub const DRAG_WAIT: &str = "Drag to change how long it waits";
@@ -120,6 +124,19 @@ pub fn too_late(bounds: &str) -> String {
 
 pub fn record_tip(time: &str, arrival: &str, value: &str, partition: u16) -> String {
     format!("at {time}, arrives at {arrival}\nvalue {value}, partition {partition}")
+}
+
+pub fn trial_tip(setting: &str, trial: &Trial) -> String {
+    let (value, delay) = (duration(trial.value), duration(trial.delay));
+    format!(
+        "{setting}={value}\ndrops {}, and results come {delay} after their window",
+        percent(trial.dropped)
+    )
+}
+
+/// Never rounded to nothing.
+pub fn percent(share: f64) -> String {
+    format!("{}%", (share * 10_000.0).ceil() / 100.0)
 }
 
 pub fn result_tip(value: f64, at: &str) -> String {

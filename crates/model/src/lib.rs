@@ -9,6 +9,7 @@ mod offsets;
 mod query;
 mod scenario;
 mod source;
+mod study;
 mod view;
 
 pub use change::*;
@@ -20,5 +21,6 @@ pub use offsets::*;
 pub use query::*;
 pub use scenario::*;
 pub use source::*;
+pub use study::*;
 pub use tideline_core::{Assignor, MAX_TIME, Millis, Moment, Partitioner, Window};
 pub use view::*;

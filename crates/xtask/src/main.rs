@@ -2,6 +2,8 @@
 
 mod tools;
 
+use std::process::ExitCode;
+
 use anyhow::{Result, bail};
 use xshell::cmd;
 
@@ -17,7 +19,17 @@ usage: cargo xtask COMMAND
   bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
   lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    run().map_or_else(
+        |error| {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let mut arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let debug = arguments.extract_if(.., |argument| *argument == "--debug").count() > 0;
