@@ -1,7 +1,7 @@
 //! Values, and the expressions and aggregates that compute them. Knows no syntax and no windows.
 
 mod aggregate;
-mod annex;
+pub mod annex;
 mod cast;
 mod compare;
 mod estimate;
