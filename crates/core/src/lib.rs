@@ -4,12 +4,25 @@
 
 extern crate alloc;
 
+mod aggregate;
 mod assign;
+mod cache;
+mod operator;
 mod partition;
 mod random;
+mod rules;
+mod store;
+mod suppress;
 mod time;
+mod watermark;
 
+pub use aggregate::{Aggregate, Cell, Event, Key};
 pub use assign::{Assignor, Subscriber, TopicPartition};
+pub use cache::RecordCache;
+pub use operator::{Change, Emission, Operator, Verdict};
 pub use partition::{Partitioner, Placer, partition_of};
 pub use random::Random;
-pub use time::{MAX_TIME, Millis, Moment, Window};
+pub use rules::{Admission, Gap, Grid, Retention, Rules, Shape};
+pub use suppress::Suppressor;
+pub use time::{DAWN, END_OF_TIME, MAX_TIME, Millis, Moment, NEVER, Window, floor, next_tick};
+pub use watermark::{Idleness, Rejoin, Split, WatermarkRules, Watermarks};

@@ -31,3 +31,24 @@ impl Moment {
         Self { clock, arrived: u32::MAX }
     }
 }
+
+/// Stream time or a watermark that nothing has moved yet. It is low enough to be behind every window, and
+/// high enough that adding a duration to it does not wrap.
+pub const DAWN: Millis = -(MAX_TIME << 8);
+
+/// Stream time or a watermark once the input has ended.
+pub const END_OF_TIME: Millis = MAX_TIME << 8;
+
+/// A deadline that is never reached.
+pub const NEVER: Millis = Millis::MAX;
+
+/// Rounds down to a multiple of `step`, also below zero.
+#[inline]
+pub const fn floor(time: Millis, step: Millis) -> Millis {
+    time - time.rem_euclid(step)
+}
+
+/// The first tick after `time` of a timer that was started at `start`.
+pub const fn next_tick(start: Millis, period: Millis, time: Millis) -> Millis {
+    start + floor(time - start, period) + period
+}

@@ -1,6 +1,7 @@
 //! The plain data that the other crates share: what a text says (`Scenario`) and what a page shows (`View`).
 
 mod change;
+mod decision;
 mod expect;
 mod generator;
 mod group;
@@ -13,6 +14,7 @@ mod study;
 mod view;
 
 pub use change::*;
+pub use decision::*;
 pub use expect::*;
 pub use generator::*;
 pub use group::*;

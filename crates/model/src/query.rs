@@ -42,9 +42,9 @@ impl Engine {
     /// The release that is modelled.
     pub const fn release(self) -> Option<&'static str> {
         match self {
-            Self::KafkaStreams => Some("4.3.1"),
+            Self::KafkaStreams => Some("4.4.0"),
             Self::Flink => Some("2.3.0"),
-            Self::Jet => Some("4.5.4"),
+            Self::Jet => Some("5.7.0"),
             Self::WallClock => None,
         }
     }

@@ -25,7 +25,13 @@ impl Keys {
     }
 
     pub fn bytes(&self, key: KeyId) -> Option<&[u8]> {
-        (key != NULL_KEY).then(|| &*self.0[key as usize].0)
+        let (bytes, value) = &self.0[key as usize];
+        (!value.is_null()).then_some(bytes)
+    }
+
+    /// Whether a group without a key has an id beside `NULL_KEY`.
+    pub fn has_nameless(&self) -> bool {
+        self.0[1..].iter().any(|(_, key)| key.is_null())
     }
 
     /// How many ids there are, the null key's included.
@@ -61,9 +67,18 @@ impl Interner {
         id
     }
 
+    /// The id of a group that has no key, but unlike `NULL_KEY` is aggregated.
+    pub fn nameless(&mut self) -> KeyId {
+        // No text has this byte.
+        self.intern_as(&[0xff], &Value::Null)
+    }
+
     /// The ids here of all of `keys`.
     pub fn adopt(&mut self, keys: &Keys) -> Vec<KeyId> {
-        let others = keys.0[1..].iter().map(|(bytes, key)| self.intern_as(bytes, key));
+        let adopt = |(bytes, key): &(Rc<[u8]>, Value)| {
+            if key.is_null() { NULL_KEY } else { self.intern_as(bytes, key) }
+        };
+        let others = keys.0[1..].iter().map(adopt);
         std::iter::once(NULL_KEY).chain(others).collect()
     }
 

@@ -1,16 +1,25 @@
 //! Runs a `Scenario` on a virtual clock.
 
+mod clock;
 pub mod group;
 mod job;
 mod keys;
+pub mod limits;
 mod log;
 mod partition;
+mod preset;
 mod produce;
+mod query;
+mod run;
 mod values;
 
+pub use clock::Clock;
 pub use job::{Job, Pace};
 pub use keys::{Interner, KeyId, Keys, NULL_KEY};
 pub use log::{Entry, Log, LogBuilder, Tag};
 pub use partition::Partition;
+pub use preset::{AtEnd, Plan, Splits, Timekeeping};
 pub use produce::{Produced, place, produce};
+pub use query::{Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
+pub use run::{Inputs, Run, review, run};
 pub use values::{Column, Values};

@@ -7,6 +7,7 @@ use tideline_expr::Value;
 use tideline_model::ResultKind;
 
 use crate::keys::Interner;
+use crate::values::select;
 use crate::{Column, KeyId, Keys, Values};
 
 /// Each vector is a column with an item for every row, except where it says that it may be empty.
@@ -64,7 +65,12 @@ impl Log {
 
     #[inline]
     pub fn value(&self, row: usize) -> Value {
-        if self.tag[row].kind == Some(ResultKind::Tombstone) { Value::Null } else { self.values.get(row) }
+        if self.is_tombstone(row) { Value::Null } else { self.values.get(row) }
+    }
+
+    #[inline]
+    pub fn is_tombstone(&self, row: usize) -> bool {
+        self.tag[row].kind == Some(ResultKind::Tombstone)
     }
 
     pub fn window(&self, row: usize) -> Option<Window> {
@@ -96,6 +102,22 @@ impl Log {
         });
         self.offset = offsets.collect();
         self.partition = partitions;
+    }
+
+    /// These rows in this order. They keep their partitions, and have no offsets until `place` is called.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        Self {
+            clock: select(&self.clock, rows),
+            arrived: select(&self.arrived, rows),
+            timestamp: select(&self.timestamp, rows),
+            key: select(&self.key, rows),
+            keys: self.keys.clone(),
+            values: self.values.select(rows),
+            tag: select(&self.tag, rows),
+            window: select(&self.window, rows),
+            partition: select(&self.partition, rows),
+            offset: Vec::new(),
+        }
     }
 
     pub fn entry(&self, row: usize, key: KeyId) -> Entry {

@@ -36,6 +36,29 @@ impl Column {
             Self::Mixed(values) => values[row].clone(),
         }
     }
+
+    pub fn as_ints(&self) -> Option<&[i64]> {
+        match self {
+            Self::Ints(ints) => Some(ints),
+            Self::Mixed(_) => None,
+        }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Ints(ints) => Self::Ints(select(ints, rows)),
+            Self::Mixed(values) => Self::Mixed(select(values, rows)),
+        }
+    }
+}
+
+/// These rows of a column, or none of one that is left empty.
+pub(crate) fn select<T: Clone>(column: &[T], rows: &[u32]) -> Vec<T> {
+    if column.is_empty() {
+        Vec::new()
+    } else {
+        rows.iter().map(|&row| column[row as usize].clone()).collect()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +82,15 @@ impl Values {
             Self::Fields(fields) => {
                 Value::object(fields.iter().map(|(name, column)| (name.clone(), column.get(row))))
             }
+        }
+    }
+
+    pub fn select(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Whole(column) => Self::Whole(column.select(rows)),
+            Self::Fields(fields) => Self::Fields(
+                fields.iter().map(|(name, column)| (name.clone(), column.select(rows))).collect(),
+            ),
         }
     }
 }

@@ -13,7 +13,7 @@ use tideline_model::{Diagnostic, Interval, Millis, Scenario, Span, TopicId};
 
 pub use self::placement::place;
 use self::script::Script;
-use crate::{Column, Log, Pace, Values};
+use crate::{Log, Pace};
 
 /// The arrival of a record that is held up for good.
 const NEVER: Millis = Millis::MAX;
@@ -83,22 +83,7 @@ fn by_arrival(log: Log, last: Millis) -> Log {
     }
     let mut rows: Vec<u32> = (0..log.len() as u32).filter(|&row| log.clock[row as usize] <= last).collect();
     rows.sort_by_key(|&row| log.clock[row as usize]);
-    let mut values = Column::default();
-    rows.iter().for_each(|&row| values.push(log.values.get(row as usize)));
-    Log {
-        clock: pick(log.clock, &rows),
-        arrived: pick(log.arrived, &rows),
-        timestamp: pick(log.timestamp, &rows),
-        key: pick(log.key, &rows),
-        tag: pick(log.tag, &rows),
-        partition: pick(log.partition, &rows),
-        values: Values::Whole(values),
-        ..log
-    }
-}
-
-fn pick<T: Copy>(column: Vec<T>, rows: &[u32]) -> Vec<T> {
-    if column.is_empty() { column } else { rows.iter().map(|&row| column[row as usize]).collect() }
+    log.select(&rows)
 }
 
 /// Numbers the records of all topics by arrival, ties in the order of the script.

@@ -1,0 +1,203 @@
+//! The window operator: records and the passing of time go in, verdicts and emissions come out.
+
+mod aligned;
+mod count;
+mod panes;
+mod sessions;
+mod sliding;
+
+use alloc::vec::Vec;
+
+use self::aligned::Aligned;
+use self::count::{Counting, Running};
+use self::sessions::Sessions;
+use self::sliding::Sliding;
+use crate::{Admission, Aggregate, Cell, DAWN, Event, Key, Millis, NEVER, Rules, Shape, Window};
+
+/// What became of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Taken,
+    /// Taken by a window that had ended.
+    InGrace,
+    /// It falls between windows.
+    Unassigned,
+    /// Other windows took it. This is the oldest that refused.
+    PartlyLate(Window),
+    /// No window took it. This is the one that came closest, if it has any.
+    Late(Option<Window>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Emission<S> {
+    pub change: Change,
+    pub key: Key,
+    /// Windows that are not cut by time span the times of their records.
+    pub window: Window,
+    pub cell: Cell<S>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Update,
+    Final,
+    Early,
+    /// A window that had fired took another record.
+    Late,
+    /// The session is now part of another.
+    Merged,
+    /// The window's result was due, but its store had lost it.
+    Expired,
+}
+
+/// Call `accept` for a record, then `move_time` with the time that follows from it, then `fire` for as long as
+/// `is_due`. Engines that move time ahead of the record give the same results, since no record is late by
+/// its own timestamp.
+pub struct Operator<A: Aggregate> {
+    context: Context<A>,
+    windows: Windows<A>,
+}
+
+enum Windows<A: Aggregate> {
+    Aligned(Aligned<A::State>),
+    Sliding(Sliding<A::State>),
+    Sessions(Sessions<A::State>),
+    Counting(Counting<A>),
+    Running(Running<A::State>),
+}
+
+/// What every shape of window works with.
+pub(crate) struct Context<A: Aggregate> {
+    pub aggregate: A,
+    pub rules: Rules,
+    pub time: Millis,
+    /// No window fires before this time.
+    pub due: Millis,
+    pub emissions: Vec<Emission<A::State>>,
+}
+
+impl<A: Aggregate> Operator<A> {
+    /// An operator for events whose keys are below `keys`.
+    pub fn new(rules: Rules, aggregate: A, keys: usize) -> Self {
+        let mut context = Context { aggregate, rules, time: DAWN, due: NEVER, emissions: Vec::new() };
+        let windows = match rules.shape {
+            Shape::Aligned(grid) => Windows::Aligned(Aligned::new(grid, keys, &mut context)),
+            Shape::Sliding { size } => Windows::Sliding(Sliding::new(size, keys)),
+            Shape::Session(gap) => Windows::Sessions(Sessions::new(gap, keys)),
+            Shape::Count { size, every } => Windows::Counting(Counting::new(size, every, keys)),
+            Shape::Unbounded => Windows::Running(Running::new(keys)),
+        };
+        Self { context, windows }
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self, event: Event<A::Input>) -> Verdict {
+        let context = &mut self.context;
+        if event.time < context.time && context.rules.admission == Admission::NotBehind {
+            return Verdict::Late(None);
+        }
+        match &mut self.windows {
+            Windows::Aligned(windows) => windows.accept(event, context),
+            Windows::Sliding(windows) => windows.accept(event, context),
+            Windows::Sessions(windows) => windows.accept(event, context),
+            Windows::Counting(windows) => windows.accept(event, context),
+            Windows::Running(windows) => windows.accept(event, context),
+        }
+    }
+
+    /// Time never goes back.
+    #[inline]
+    pub fn move_time(&mut self, time: Millis) {
+        self.context.time = self.context.time.max(time);
+    }
+
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.context.time >= self.context.due
+    }
+
+    /// Fires some of the windows that are due, so that the caller can take emissions in portions.
+    pub fn fire(&mut self) {
+        match &mut self.windows {
+            Windows::Aligned(windows) => windows.fire(&mut self.context),
+            Windows::Sliding(windows) => windows.fire(&mut self.context),
+            Windows::Sessions(windows) => windows.fire(&mut self.context),
+            Windows::Counting(_) | Windows::Running(_) => {}
+        }
+    }
+
+    /// Emits what the aligned windows or sessions that have not fired hold so far.
+    pub fn emit_early(&mut self) {
+        match &self.windows {
+            Windows::Aligned(windows) => windows.emit_early(&mut self.context),
+            Windows::Sessions(windows) => windows.emit_early(&mut self.context),
+            Windows::Sliding(_) | Windows::Counting(_) | Windows::Running(_) => {}
+        }
+    }
+
+    /// What has been emitted, for the caller to take away.
+    #[inline]
+    pub fn emissions(&mut self) -> &mut Vec<Emission<A::State>> {
+        &mut self.context.emissions
+    }
+
+    #[inline]
+    pub fn time(&self) -> Millis {
+        self.context.time
+    }
+
+    /// No window fires before this time.
+    pub fn due(&self) -> Millis {
+        self.context.due
+    }
+
+    /// How many windows, at the most, a record has to be added to one by one.
+    pub fn windows_per_record(&self) -> usize {
+        match &self.windows {
+            Windows::Aligned(windows) => windows.tables_per_record(),
+            _ => 1,
+        }
+    }
+
+    /// How many states are kept beyond one or two for each record.
+    pub fn overlapping_cells(&self) -> usize {
+        match &self.windows {
+            Windows::Aligned(windows) if windows.tables_per_record() > 1 => windows.cells(),
+            _ => 0,
+        }
+    }
+}
+
+impl<A: Aggregate> Context<A> {
+    #[inline]
+    pub fn emit(&mut self, change: Change, key: Key, window: Window, cell: &Cell<A::State>) {
+        self.emissions.push(Emission { change, key, window, cell: cell.clone() });
+    }
+
+    /// Emits what follows from a window having taken a record.
+    #[inline]
+    pub fn updated(&mut self, key: Key, window: Window, cell: &Cell<A::State>) {
+        if self.rules.emit_updates {
+            self.emit(Change::Update, key, window, cell);
+        }
+        if self.rules.emit_final && self.has_fired(window) {
+            self.emit(Change::Late, key, window, cell);
+        }
+    }
+
+    #[inline]
+    pub fn has_fired(&self, window: Window) -> bool {
+        self.time >= self.rules.fires_at(window)
+    }
+
+    #[inline]
+    pub fn has_closed(&self, window: Window) -> bool {
+        self.time >= self.rules.closes_at(window)
+    }
+
+    /// The verdict on a record whose oldest window is this one, and which none refused.
+    #[inline]
+    pub fn taken_by(&self, window: Window) -> Verdict {
+        if self.time >= self.rules.ends_at(window) { Verdict::InGrace } else { Verdict::Taken }
+    }
+}

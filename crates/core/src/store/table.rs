@@ -1,0 +1,100 @@
+//! The cells of one window or pane, by key.
+
+use alloc::vec::Vec;
+
+use super::HashMap;
+use crate::{Cell, Key};
+
+/// An array while a fair share of all keys is present and a hash map otherwise, so that both a lookup and a
+/// walk cost what the contents call for.
+#[derive(Clone)]
+pub struct Table<S> {
+    /// Empty, or a cell for every key.
+    dense: Vec<Cell<S>>,
+    sparse: HashMap<Key, Cell<S>>,
+    len: usize,
+    keys: usize,
+}
+
+impl<S: Clone + Default> Table<S> {
+    const DENSE_FROM_ONE_IN: usize = 8;
+    const SPARSE_FROM_ONE_IN: usize = 32;
+
+    pub fn new(keys: usize) -> Self {
+        Self { dense: Vec::new(), sparse: HashMap::default(), len: 0, keys }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Cell<S>> {
+        self.dense.get(key as usize).filter(|cell| cell.records > 0).or_else(|| self.sparse.get(&key))
+    }
+
+    /// The key's cell, to which the caller must add.
+    #[inline(always)]
+    pub fn cell(&mut self, key: Key) -> &mut Cell<S> {
+        if key as usize >= self.dense.len() {
+            return self.sparse_cell(key);
+        }
+        let cell = &mut self.dense[key as usize];
+        self.len += usize::from(cell.records == 0);
+        cell
+    }
+
+    #[inline(never)]
+    fn sparse_cell(&mut self, key: Key) -> &mut Cell<S> {
+        if (self.len + 1) * Self::DENSE_FROM_ONE_IN < self.keys {
+            let cell = self.sparse.entry(key).or_default();
+            self.len += usize::from(cell.records == 0);
+            return cell;
+        }
+        self.dense.resize(self.keys, Cell::default());
+        for (key, cell) in core::mem::take(&mut self.sparse) {
+            self.dense[key as usize] = cell;
+        }
+        self.cell(key)
+    }
+
+    /// Takes records out of the key's cell, and forgets it if none are left.
+    #[inline]
+    pub fn shrink(&mut self, key: Key, take_out: impl FnOnce(&mut Cell<S>)) {
+        let cell = self.cell(key);
+        take_out(cell);
+        if cell.records == 0 {
+            *cell = Cell::default();
+            self.forget(key);
+        }
+    }
+
+    fn forget(&mut self, key: Key) {
+        self.len -= 1;
+        self.sparse.remove(&key);
+        if (self.len + 1) * Self::SPARSE_FROM_ONE_IN < self.dense.len() {
+            self.sparse =
+                (0..).zip(core::mem::take(&mut self.dense)).filter(|(_, cell)| cell.records > 0).collect();
+        }
+    }
+
+    pub fn emptied(&self) -> Self {
+        Self::new(self.keys)
+    }
+
+    pub fn clear(&mut self) {
+        *self = self.emptied();
+    }
+
+    /// Visits the cells in the order of their keys.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(Key, &Cell<S>)) {
+        for (key, cell) in (0..).zip(&self.dense) {
+            if cell.records > 0 {
+                visit(key, cell);
+            }
+        }
+        let mut cells: Vec<_> = self.sparse.iter().collect();
+        cells.sort_unstable_by_key(|&(&key, _)| key);
+        cells.into_iter().for_each(|(&key, cell)| visit(key, cell));
+    }
+}

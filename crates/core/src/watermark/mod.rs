@@ -1,0 +1,194 @@
+//! Time as the records tell it: a watermark for each split of the input, and their minimum.
+//!
+//! Stream time is the plainest case: one split, no lag, published with each record.
+
+mod minimum;
+
+use alloc::vec::Vec;
+
+use self::minimum::Minimum;
+pub use self::minimum::Rejoin;
+use crate::{DAWN, Millis, NEVER, floor, next_tick};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WatermarkRules {
+    /// How far a split's watermark stays behind its largest timestamp.
+    pub behind: Millis,
+    /// The minimum is rounded down to a multiple of this.
+    pub stride: Millis,
+    /// Splits publish at these ticks. Without them, with each record.
+    pub period: Option<Millis>,
+    pub idleness: Option<Idleness>,
+    /// How a subtask comes back from idleness. A split always does so at once.
+    pub rejoin: Rejoin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Idleness {
+    pub timeout: Millis,
+    /// Silence is noticed only at these ticks, and counted from the first that sees no new record.
+    pub checked_every: Option<Millis>,
+}
+
+#[derive(Clone)]
+pub struct Watermarks {
+    rules: WatermarkRules,
+    /// When the clock started, which the ticks count from.
+    start: Millis,
+    /// Split `n` is read by subtask `n % subtasks.len()`.
+    splits: Vec<Split>,
+    subtasks: Vec<Minimum>,
+    combined: Minimum,
+    value: Millis,
+    unpublished: Vec<usize>,
+    next_publication: Millis,
+    /// No split goes idle before this.
+    next_idle_check: Millis,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Split {
+    pub watermark: Millis,
+    pub idle: bool,
+    /// When its last record came.
+    pub last_seen: Option<Millis>,
+    largest: Millis,
+    unpublished: bool,
+    subtask: usize,
+    place: usize,
+}
+
+impl Watermarks {
+    /// There must be a split for every subtask, be it one that stays silent.
+    pub fn new(rules: WatermarkRules, splits: usize, subtasks: usize, start: Millis) -> Self {
+        let split = |index| Split {
+            watermark: DAWN,
+            idle: false,
+            last_seen: None,
+            largest: DAWN,
+            unpublished: false,
+            subtask: index % subtasks,
+            place: index / subtasks,
+        };
+        let subtask = |index: usize| Minimum::new((splits - index).div_ceil(subtasks), Rejoin::AtOnce);
+        let mut watermarks = Self {
+            rules,
+            start,
+            splits: (0..splits).map(split).collect(),
+            subtasks: (0..subtasks).map(subtask).collect(),
+            combined: Minimum::new(subtasks, rules.rejoin),
+            value: DAWN,
+            unpublished: Vec::new(),
+            next_publication: NEVER,
+            next_idle_check: NEVER,
+        };
+        watermarks.next_idle_check = watermarks.idle_at(None);
+        watermarks
+    }
+
+    #[inline]
+    pub fn value(&self) -> Millis {
+        self.value
+    }
+
+    pub fn splits(&self) -> &[Split] {
+        &self.splits
+    }
+
+    /// Notes a record, and says whether the value or the next timer may have changed.
+    #[inline(always)]
+    pub fn observe(&mut self, index: usize, timestamp: Millis, clock: Millis) -> bool {
+        let split = &mut self.splits[index];
+        split.last_seen = Some(clock);
+        let news = timestamp > split.largest || split.idle;
+        if news {
+            split.largest = split.largest.max(timestamp);
+            self.pass_on(index, clock);
+        }
+        news
+    }
+
+    fn pass_on(&mut self, index: usize, clock: Millis) {
+        if self.splits[index].idle {
+            self.next_idle_check = self.next_idle_check.min(self.idle_at(Some(clock)));
+        }
+        match self.rules.period {
+            None => {
+                self.publish(index);
+                self.settle(self.splits[index].subtask);
+            }
+            Some(_) if self.splits[index].unpublished => {}
+            Some(period) => {
+                self.splits[index].unpublished = true;
+                self.unpublished.push(index);
+                self.next_publication = next_tick(self.start, period, clock);
+            }
+        }
+    }
+
+    /// When `tick` next has something to do.
+    #[inline]
+    pub fn next_timer(&self) -> Millis {
+        self.next_publication.min(self.next_idle_check)
+    }
+
+    pub fn tick(&mut self, clock: Millis) {
+        let mut changed = Vec::new();
+        if clock >= self.next_publication {
+            self.next_publication = NEVER;
+            changed = core::mem::take(&mut self.unpublished);
+            changed.iter().for_each(|&index| self.publish(index));
+        }
+        if clock >= self.next_idle_check {
+            self.next_idle_check = NEVER;
+            changed.extend((0..self.splits.len()).filter(|&index| self.falls_idle(index, clock)));
+        }
+        let mut subtasks: Vec<_> = changed.into_iter().map(|index| self.splits[index].subtask).collect();
+        subtasks.sort_unstable();
+        subtasks.into_iter().for_each(|subtask| self.settle(subtask));
+    }
+
+    /// When a split goes idle if it stays silent.
+    pub fn idle_at(&self, last_seen: Option<Millis>) -> Millis {
+        let Some(Idleness { timeout, checked_every }) = self.rules.idleness else { return NEVER };
+        let Some(period) = checked_every else { return last_seen.unwrap_or(self.start) + timeout };
+        let last_busy_tick = last_seen.map_or(self.start, |seen| next_tick(self.start, period, seen));
+        next_tick(self.start, period, last_busy_tick + period + timeout)
+    }
+
+    fn falls_idle(&mut self, index: usize, clock: Millis) -> bool {
+        let Split { idle, unpublished, last_seen, subtask, place, .. } = self.splits[index];
+        let idle_at = self.idle_at(last_seen);
+        if idle && !unpublished {
+            return false;
+        }
+        if clock < idle_at {
+            self.next_idle_check = self.next_idle_check.min(idle_at);
+            return false;
+        }
+        self.splits[index].idle = true;
+        self.subtasks[subtask].set_idle(place);
+        true
+    }
+
+    #[inline]
+    fn publish(&mut self, index: usize) {
+        let split = &mut self.splits[index];
+        (split.watermark, split.idle, split.unpublished) = (split.largest - self.rules.behind, false, false);
+        self.subtasks[split.subtask].set(split.place, split.watermark);
+    }
+
+    #[inline]
+    fn settle(&mut self, subtask: usize) {
+        let watermark = self.subtasks[subtask].settle();
+        self.combined.set(subtask, watermark);
+        if self.subtasks[subtask].is_idle() {
+            self.combined.settle();
+            self.combined.set_idle(subtask);
+        }
+        let least = self.combined.settle();
+        if least >= self.value + self.rules.stride {
+            self.value = if self.rules.stride == 1 { least } else { floor(least, self.rules.stride) };
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! What a query decided, with the numbers that it compared. Charts, sentences and tests all read these.
+
+use tideline_core::{Millis, Moment, Window};
+
+/// What became of a record in one query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    #[default]
+    Taken,
+    /// Taken by a window that had ended.
+    InGrace,
+    /// Taken by some of its windows, and too late for others.
+    PartlyLate,
+    Late,
+    /// It falls between windows.
+    Unassigned,
+    Filtered,
+    /// The expression that it is grouped by is null.
+    NullGroup,
+    NullKey,
+    NullValue,
+    /// Its value or its time could not be read.
+    Unreadable,
+}
+
+impl Outcome {
+    pub const fn is_taken(self) -> bool {
+        matches!(self, Self::Taken | Self::InGrace | Self::PartlyLate)
+    }
+}
+
+/// A record that was refused, by the query or by some of its windows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    /// Its row in the query's input.
+    pub row: u32,
+    pub outcome: Outcome,
+    /// Whether the engine counts it as dropped.
+    pub counted: bool,
+    /// The stream time or watermark that it met.
+    pub met: Millis,
+    /// The row that had moved time there, if one record alone decides that.
+    pub moved_by: Option<u32>,
+    /// Of the windows that refused it, the one that a longer wait would have to keep open.
+    pub window: Option<Window>,
+}
+
+/// A window whose result was due when its store had already lost it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expiry {
+    pub moment: Moment,
+    pub key: u32,
+    pub window: Window,
+}

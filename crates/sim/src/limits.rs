@@ -1,0 +1,11 @@
+//! Where a query is refused, so that a run fits in a browser tab.
+
+use tideline_core::Millis;
+
+pub const WINDOWS_PER_RECORD: Millis = 100_000;
+
+/// Over all the queries of a scenario.
+pub const RESULTS: usize = 25_000_000;
+
+/// Windows that one query keeps at a time, where each record is in several.
+pub const OPEN_WINDOWS: usize = 10_000_000;

@@ -1,0 +1,111 @@
+//! Kafka Streams with RocksDB stores. ksqlDB runs on this too.
+
+use tideline_core::{Gap, Grid, Millis, Rejoin, Retention, Shape, WatermarkRules};
+use tideline_model::{Cache, Diagnostic, Emit, Setting, WindowKind, duration};
+
+use super::settings::{Settings, take};
+use super::{Caching, NullKeys, Plan, Splits, Stamp, Timekeeping};
+
+/// Outside the test driver, looks for final results are this far apart.
+const SCAN_INTERVAL: Millis = 1000;
+const SHORTEST_SEGMENT: Millis = 60_000;
+
+/// The highest timestamp that has reached the aggregate in its task.
+const STREAM_TIME: Timekeeping = Timekeeping::Records {
+    rules: WatermarkRules { behind: 0, stride: 1, period: None, idleness: None, rejoin: Rejoin::AtOnce },
+    splits: Splits { count: 1, subtasks: 1, at_source: false },
+};
+
+pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
+    if settings.regroups {
+        settings.need_fixed_partitions("a repartition step")?;
+    }
+    let emit = settings.emit(&[Emit::Updates, Emit::Final, Emit::Suppress])?;
+    let cache = take(&mut settings.cache).unwrap_or(Cache::On);
+    let commit = if let Cache::Commit(interval) = cache { Some(interval) } else { None };
+    let mut plan = Plan {
+        task_per_partition: true,
+        stamp: Stamp::NewestRecord,
+        counts_partly_late: true,
+        null_keys: NullKeys::Drop,
+        needs_positive_time: true,
+        ..settings.timeless(Shape::Unbounded, emit)
+    };
+    let Some(kind) = settings.kind else {
+        let cache = commit.map(|_| Caching { commit, retention: 0 });
+        return Ok(Plan { cache, drops_null_values: true, ..plan });
+    };
+
+    let grace = settings.grace();
+    let shape = shape(kind, settings)?;
+    // What a window waits for beyond the grace, and how far back its store must reach beyond the grace.
+    let (gap, span) = match shape {
+        Shape::Aligned(grid) => (0, grid.size),
+        Shape::Sliding { size } => (0, 2 * size),
+        Shape::Session(gap) => (gap.reach, gap.reach),
+        Shape::Count { .. } | Shape::Unbounded => (0, 0),
+    };
+    let retention = retention(span + grace, settings)?;
+    let aligned = matches!(shape, Shape::Aligned(_));
+    // Final results of sliding windows and sessions turn the cache off. It otherwise hides retention.
+    let cached = cache != Cache::Off && (aligned || emit != Emit::Final);
+
+    let rules = &mut plan.rules;
+    rules.shape = shape;
+    rules.ends_after = if aligned { 0 } else { gap + 1 };
+    rules.closes_after = rules.ends_after + grace;
+    rules.fires_after = rules.closes_after;
+    rules.fires_late = emit == Emit::Final && commit.is_some();
+    if !cached {
+        let reach = if emit == Emit::Final { retention } else { retention - 1 };
+        rules.retention = Some(Retention { reach, segment: 1 });
+        if let Shape::Session(gap) = &mut rules.shape {
+            gap.merges_until = Some(retention);
+            // The scan for final sessions sees all that has not been deleted.
+            rules.retention = Some(Retention { reach, segment: (retention / 2).max(SHORTEST_SEGMENT) });
+        }
+    }
+    // One record changes an aligned window once, so flushing after each leaves nothing to merge.
+    let merges = cached && emit != Emit::Final && (commit.is_some() || !aligned);
+    Ok(Plan {
+        time: STREAM_TIME,
+        cache: merges.then_some(Caching { commit, retention }),
+        suppress: (emit == Emit::Suppress).then_some(gap + grace),
+        scan_interval: plan.rules.fires_late.then_some(SCAN_INTERVAL),
+        drops_null_values: matches!(shape, Shape::Sliding { .. }),
+        patience: Some((Setting::Grace, grace)),
+        ..plan
+    })
+}
+
+fn shape(kind: WindowKind, settings: &Settings) -> Result<Shape, Diagnostic> {
+    let grid =
+        |size, advance| Shape::Aligned(Grid { size, advance, starts_below_zero: false, framed: false });
+    match kind {
+        WindowKind::Tumbling { size } => Ok(grid(size, size)),
+        WindowKind::Hopping { size, advance } if advance <= size => Ok(grid(size, advance)),
+        WindowKind::Hopping { size, .. } => Err(settings.refuse_window(
+            "Kafka Streams does not let a window advance by more than its size",
+            format!("use an `advance` of at most {}, or `engine=flink`", duration(size)),
+        )),
+        WindowKind::Sliding { size } => Ok(Shape::Sliding { size }),
+        WindowKind::Session { gap } => {
+            Ok(Shape::Session(Gap { reach: gap, tail: 0, merges_until: None, ordered_by_start: true }))
+        }
+        WindowKind::Count { .. } => Err(settings.refuse_window(
+            "Kafka Streams has no count windows",
+            "use `engine=flink` or `engine=wall-clock`",
+        )),
+    }
+}
+
+fn retention(least: Millis, settings: &mut Settings) -> Result<Millis, Diagnostic> {
+    match settings.retention.take() {
+        Some(retention) if retention.value < least => {
+            let message =
+                format!("retention must cover the window and its grace, which is {}", duration(least));
+            Err(Diagnostic::error(retention.span, message).with_hint("make it longer, or leave it out"))
+        }
+        retention => Ok(retention.map_or(least, |retention| retention.value)),
+    }
+}

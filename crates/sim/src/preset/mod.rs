@@ -1,0 +1,121 @@
+//! Engines as values: each preset turns a query's settings into a `Plan` of rules.
+
+mod flink;
+mod jet;
+mod kafka_streams;
+mod settings;
+mod wall_clock;
+
+use tideline_core::{Millis, Rules, Shape, WatermarkRules};
+use tideline_model::{Aggregation, Diagnostic, Engine, Query, Setting, TimeDomain, Topic};
+
+use self::settings::Settings;
+
+/// How one query aggregates. Nothing that follows a plan knows which engine it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub rules: Rules,
+    pub domain: TimeDomain,
+    pub time: Timekeeping,
+    /// Each partition has an operator and a time of its own.
+    pub task_per_partition: bool,
+    pub stamp: Stamp,
+    pub cache: Option<Caching>,
+    /// Updates are held back until this long after their window's end.
+    pub suppress: Option<Millis>,
+    /// The least time on the clock between two looks for windows to fire.
+    pub scan_interval: Option<Millis>,
+    /// The period of early results.
+    pub early: Option<Millis>,
+    pub at_end: AtEnd,
+    /// A record that only some of its windows refuse is counted as dropped.
+    pub counts_partly_late: bool,
+    pub null_keys: NullKeys,
+    pub drops_null_values: bool,
+    /// A timestamp below zero fails the job.
+    pub needs_positive_time: bool,
+    /// Late records can be sent to a topic.
+    pub routes_late: bool,
+    /// The setting that makes windows take later records, with its value.
+    pub patience: Option<(Setting, Millis)>,
+}
+
+impl Plan {
+    /// Whether windows are cut by time, which makes them part of their results' keys.
+    pub const fn is_windowed(&self) -> bool {
+        !matches!(self.rules.shape, Shape::Count { .. } | Shape::Unbounded)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timekeeping {
+    /// Time plays no part.
+    None,
+    /// Records move time.
+    Records { rules: WatermarkRules, splits: Splits },
+    /// Time follows the clock, rounded down to a multiple of `stride`.
+    Clock { lag: Millis, stride: Millis },
+}
+
+/// What has a watermark of its own. Partition `n` belongs to split `n % count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Splits {
+    pub count: usize,
+    pub subtasks: usize,
+    /// Splits are partitions, and see records that a step will remove. Otherwise they are subtasks, and do not.
+    pub at_source: bool,
+}
+
+/// What the end of the input does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AtEnd {
+    /// The job stops, and open windows are never emitted.
+    Stop,
+    FireAll,
+    /// Nothing: windows go on firing by the clock.
+    CarryOn,
+}
+
+/// The timestamp of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stamp {
+    NewestRecord,
+    LastMillisecond,
+    /// That of the record that caused it.
+    Cause,
+    /// The largest that there is.
+    Largest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Caching {
+    /// Without one, the cache is flushed after every record.
+    pub commit: Option<Millis>,
+    pub retention: Millis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NullKeys {
+    Drop,
+    Fail,
+    /// They form a group like any other.
+    Keep,
+}
+
+/// Plans a query under its engine, and adds a note for each setting that stands in for another or is inactive.
+pub fn plan(
+    query: &Query,
+    aggregation: &Aggregation,
+    source: &Topic,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Plan, Diagnostic> {
+    let mut settings = Settings::new(query, aggregation, source)?;
+    let plan = match query.engine {
+        Engine::KafkaStreams => kafka_streams::plan(&mut settings),
+        Engine::Flink => flink::plan(&mut settings),
+        Engine::Jet => jet::plan(&mut settings),
+        Engine::WallClock => wall_clock::plan(&mut settings),
+    }?;
+    settings.finish(&plan, notes)?;
+    Ok(plan)
+}

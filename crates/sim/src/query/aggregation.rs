@@ -1,0 +1,125 @@
+//! A query with an aggregate: its tasks, one after another.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use tideline_core::{DAWN, MAX_TIME, Millis};
+use tideline_model::{Aggregation, Grouping, Query, Topic, duration};
+
+use super::feed::Feed;
+use super::fold::{Fold, General, IntSum};
+use super::results::{Decisions, Results};
+use super::shares::Shares;
+use super::steps::Fault;
+use super::task::{Halt, Task};
+use crate::limits::{OPEN_WINDOWS, RESULTS};
+use crate::{Clock, Log, Pace, Plan};
+
+/// All that it takes to run an aggregation, or to replay part of it.
+pub struct Aggregator {
+    pub plan: Plan,
+    pub feed: Feed,
+    pub(super) shares: Shares,
+    /// Whether `IntSum` serves.
+    pub(super) is_compact: bool,
+}
+
+pub struct Aggregated {
+    pub results: Log,
+    pub decisions: Decisions,
+    /// When its last timer ran.
+    pub stop: Millis,
+}
+
+impl Aggregator {
+    pub async fn new(
+        query: &Query,
+        aggregation: &Aggregation,
+        plan: Plan,
+        (topic, input): (&Topic, Rc<Log>),
+        pace: &Pace,
+    ) -> Result<Self, Fault> {
+        let feed = Feed::new(query, aggregation, &plan, input, pace).await?;
+        let partitions = if plan.task_per_partition { topic.partitions_at(Millis::MAX) } else { 1 };
+        let shares = Shares::new(&feed, partitions, aggregation.grouping != Grouping::ByKey);
+        Ok(Self { plan, feed, shares, is_compact: true })
+    }
+
+    /// Runs with room for so many results.
+    pub async fn run(
+        &mut self,
+        query: &Query,
+        aggregation: &Aggregation,
+        clock: &Clock,
+        room: usize,
+        pace: &Pace,
+    ) -> Result<Aggregated, Fault> {
+        let overflowed = Cell::new(false);
+        if let Some(fold) = IntSum::new(&aggregation.aggregates, &self.feed, &overflowed) {
+            let outcome = self.run_tasks(fold, aggregation, clock, room, pace).await;
+            if !overflowed.get() {
+                return outcome.map_err(|halt| self.fault(halt, query));
+            }
+        }
+        self.is_compact = false;
+        let fold = General::new(&aggregation.aggregates, &self.feed);
+        let outcome = self.run_tasks(&fold, aggregation, clock, room, pace).await;
+        outcome.map_err(|halt| fold.fault.take().unwrap_or_else(|| self.fault(halt, query)))
+    }
+
+    async fn run_tasks<F: Fold>(
+        &self,
+        fold: F,
+        aggregation: &Aggregation,
+        clock: &Clock,
+        room: usize,
+        pace: &Pace,
+    ) -> Result<Aggregated, Halt> {
+        let mut results = Results::new(&self.plan, &self.feed, aggregation.aggregates.len(), room);
+        let mut stop = DAWN;
+        for share in self.shares.iter() {
+            results.keys = share.keys.as_deref();
+            let source = self.shares.source(share, &self.feed);
+            let mut task = Task::new(&self.plan, source, clock, fold, &mut results);
+            task.read_to(source.len(), pace).await?;
+            stop = stop.max(task.finish()?);
+        }
+        let (results, decisions) = results.finish(aggregation);
+        Ok(Aggregated { results, decisions, stop })
+    }
+
+    fn fault(&self, halt: Halt, query: &Query) -> Fault {
+        let engine = query.engine.name();
+        let (row, message, hint) = match halt {
+            Halt::TimeOutOfRange(row) if (-MAX_TIME..0).contains(&self.feed.time()[row]) => (
+                Some(row),
+                format!(
+                    "{engine} fails on a timestamp below zero, such as {}",
+                    duration(self.feed.time()[row])
+                ),
+                "move the record, or add `origin 2026-01-01` so that times count from there",
+            ),
+            Halt::TimeOutOfRange(row) => (
+                Some(row),
+                format!("the timestamp {} is over 4,000 years from 1970", self.feed.time()[row]),
+                "Flink's count windows stamp their results with the largest time: try `time=processing`",
+            ),
+            Halt::NullKey(row) => (
+                Some(row),
+                format!("{engine} fails on a record that is grouped by null"),
+                "give it a key, leave it out with `where … is not null`, or write `group by none`",
+            ),
+            Halt::TooManyResults | Halt::FoldFailed => (
+                None,
+                format!("the scenario would have more than {RESULTS} results, which is the limit"),
+                "send fewer records, emit less often, or stop the clock sooner with `run until=`",
+            ),
+            Halt::TooManyWindows => (
+                None,
+                format!("more than {OPEN_WINDOWS} windows would be open at once, which is the limit"),
+                "make `advance` larger or the grace shorter",
+            ),
+        };
+        Fault { row, span: query.span, message, hint: Some(hint.into()) }
+    }
+}

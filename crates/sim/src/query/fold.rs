@@ -1,0 +1,211 @@
+//! A query's aggregates in the form that the operator takes.
+
+use std::cell::{Cell as Flag, RefCell};
+
+use tideline_core::{Aggregate, Cell};
+use tideline_expr::{Accumulator, AggregateFunction, Expr, Failure, Value};
+use tideline_model::Aggregate as Field;
+
+use super::feed::Feed;
+use super::steps::Fault;
+use crate::Column;
+
+pub trait Fold: Aggregate + Copy {
+    fn input(&self, row: usize) -> Self::Input;
+
+    /// The result of one of the query's aggregates.
+    fn result(&self, field: usize, cell: &Cell<Self::State>) -> Value;
+
+    /// Appends the results of one aggregate for many cells.
+    fn results<'a>(
+        &self,
+        field: usize,
+        cells: impl Iterator<Item = &'a Cell<Self::State>>,
+        column: &mut Column,
+    ) where
+        Self::State: 'a,
+    {
+        cells.for_each(|cell| column.push(self.result(field, cell)));
+    }
+
+    /// Whether there is no point in going on.
+    fn has_failed(&self) -> bool;
+}
+
+/// Counts, and sums and averages of one column of integers: one machine word of state.
+#[derive(Clone, Copy)]
+pub struct IntSum<'a> {
+    fields: &'a [Field],
+    /// Empty if nothing is summed.
+    ints: &'a [i64],
+    /// A sum did not fit, so the query has to be run again with `General`.
+    overflowed: &'a Flag<bool>,
+}
+
+impl<'a> IntSum<'a> {
+    pub fn new(fields: &'a [Field], feed: &'a Feed, overflowed: &'a Flag<bool>) -> Option<Self> {
+        let mut summed: Option<(&Expr, &[i64])> = None;
+        for Field { call, .. } in fields {
+            let ints = match call.args.as_slice() {
+                [] => None,
+                [argument] => Some((argument, feed.argument(argument).as_ints()?)),
+                _ => return None,
+            };
+            match call.function {
+                AggregateFunction::Count => {}
+                AggregateFunction::Sum | AggregateFunction::Avg
+                    if summed.get_or_insert(ints?).0 == ints?.0 => {}
+                _ => return None,
+            }
+        }
+        Some(Self { fields, ints: summed.map_or(&[], |(_, ints)| ints), overflowed })
+    }
+
+    #[inline]
+    fn keep(&self, sum: &mut i64, exact: Option<i64>) {
+        match exact {
+            Some(exact) => *sum = exact,
+            None => self.overflowed.set(true),
+        }
+    }
+}
+
+impl Aggregate for IntSum<'_> {
+    type Input = i64;
+    type State = i64;
+
+    const DEDUCTS: bool = true;
+
+    #[inline]
+    fn add(&self, sum: &mut i64, input: i64) {
+        self.keep(sum, sum.checked_add(input));
+    }
+
+    #[inline]
+    fn merge(&self, sum: &mut i64, later: &i64) {
+        self.add(sum, *later);
+    }
+
+    #[inline]
+    fn deduct(&self, sum: &mut i64, earlier: &i64) {
+        self.keep(sum, sum.checked_sub(*earlier));
+    }
+
+    fn is_order_free(&self) -> bool {
+        true
+    }
+
+    #[inline]
+    fn is_blank(&self, cell: &Cell<i64>) -> bool {
+        cell.state == 0 && self.fields.iter().all(|field| field.call.function == AggregateFunction::Sum)
+    }
+}
+
+impl Fold for IntSum<'_> {
+    #[inline]
+    fn input(&self, row: usize) -> i64 {
+        self.ints.get(row).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    fn result(&self, field: usize, cell: &Cell<i64>) -> Value {
+        match self.fields[field].call.function {
+            AggregateFunction::Sum => Value::Int(cell.state),
+            AggregateFunction::Avg => Value::Double(cell.state as f64 / f64::from(cell.records)),
+            _ => Value::Int(cell.records.into()),
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        self.overflowed.get()
+    }
+}
+
+/// Any aggregates over any values. The input is a row of the feed.
+pub struct General<'a> {
+    fields: &'a [Field],
+    /// For each field, the columns of its arguments.
+    columns: Vec<Vec<&'a Column>>,
+    is_order_free: bool,
+    arguments: RefCell<Vec<Value>>,
+    pub fault: RefCell<Option<Fault>>,
+}
+
+impl<'a> General<'a> {
+    pub fn new(fields: &'a [Field], feed: &'a Feed) -> Self {
+        let columns =
+            |field: &Field| field.call.args.iter().map(|argument| feed.argument(argument)).collect();
+        let columns: Vec<Vec<_>> = fields.iter().map(columns).collect();
+        let rounds = |column: &&Column| match column {
+            Column::Ints(_) => false,
+            Column::Mixed(values) => values.iter().any(|value| matches!(value, Value::Double(_))),
+        };
+        let is_order_free =
+            fields.iter().all(|field| field.call.is_order_free()) && !columns.iter().flatten().any(rounds);
+        Self { fields, columns, is_order_free, arguments: RefCell::default(), fault: RefCell::default() }
+    }
+
+    fn start(&self) -> Box<[Accumulator]> {
+        self.fields.iter().map(|field| field.call.start()).collect()
+    }
+
+    /// Keeps the first failure.
+    fn check<T: Default>(&self, field: &Field, row: Option<usize>, outcome: Result<T, Failure>) -> T {
+        outcome.unwrap_or_else(|failure| {
+            self.fault
+                .borrow_mut()
+                .get_or_insert_with(|| Fault { row, ..Fault::new(0, field.span, &failure) });
+            T::default()
+        })
+    }
+}
+
+impl Aggregate for &General<'_> {
+    type Input = u32;
+    /// Empty until the first record, so that a vacant cell allocates nothing.
+    type State = Box<[Accumulator]>;
+
+    fn add(&self, state: &mut Self::State, row: u32) {
+        if state.is_empty() {
+            *state = self.start();
+        }
+        let mut arguments = self.arguments.borrow_mut();
+        for ((field, columns), accumulator) in self.fields.iter().zip(&self.columns).zip(state) {
+            arguments.clear();
+            arguments.extend(columns.iter().map(|column| column.get(row as usize)));
+            self.check(field, Some(row as usize), field.call.add(accumulator, &arguments));
+        }
+    }
+
+    fn merge(&self, state: &mut Self::State, later: &Self::State) {
+        if state.is_empty() {
+            *state = self.start();
+        }
+        for ((field, accumulator), later) in self.fields.iter().zip(state).zip(later) {
+            self.check(field, None, field.call.merge(accumulator, later));
+        }
+    }
+
+    fn is_order_free(&self) -> bool {
+        self.is_order_free
+    }
+
+    fn is_blank(&self, cell: &Cell<Self::State>) -> bool {
+        self.fields.iter().zip(&cell.state).all(|(field, accumulator)| field.call.is_blank(accumulator))
+    }
+}
+
+impl Fold for &General<'_> {
+    fn input(&self, row: usize) -> u32 {
+        row as u32
+    }
+
+    fn result(&self, field: usize, cell: &Cell<Self::State>) -> Value {
+        let (accumulator, field) = (&cell.state[field], &self.fields[field]);
+        self.check(field, None, field.call.result(accumulator))
+    }
+
+    fn has_failed(&self) -> bool {
+        self.fault.borrow().is_some()
+    }
+}

@@ -1,0 +1,147 @@
+//! Runs one query over the whole log of its topic.
+
+mod aggregation;
+mod delivery;
+mod feed;
+mod fold;
+mod results;
+mod rounds;
+mod shares;
+mod stateless;
+mod steps;
+mod task;
+mod trace;
+
+use std::rc::Rc;
+
+use tideline_core::{DAWN, Millis};
+use tideline_expr::{AggregateFunction, Expr};
+use tideline_model::{Aggregation, Diagnostic, Expiry, Outcome, Query, Refusal, Scenario};
+
+use self::aggregation::{Aggregated, Aggregator};
+use self::feed::BYPASS;
+use self::results::Decisions;
+pub(crate) use self::steps::Fault;
+pub use self::trace::{Excerpt, Life, SplitStep, Trace, Trail};
+use crate::{Clock, KeyId, Keys, Log, NULL_KEY, Pace, Plan, preset};
+
+/// What one query read, decided and emitted.
+pub struct QueryRun {
+    pub input: Rc<Log>,
+    /// Its own results, whatever else its topic holds. Their keys are `QueryRun::keys`.
+    pub results: Rc<Log>,
+    decisions: Decisions,
+    aggregator: Option<Aggregator>,
+    /// When its last timer ran.
+    pub(crate) stop: Millis,
+}
+
+/// The plan of a query that aggregates.
+pub(crate) fn plan(
+    scenario: &Scenario,
+    query: &Query,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Option<Plan>, Diagnostic> {
+    let plan = |aggregation| preset::plan(query, aggregation, &scenario.topics[query.from], notes);
+    query.aggregation.as_ref().map(plan).transpose()
+}
+
+impl QueryRun {
+    /// Runs with room for so many results.
+    pub(crate) async fn new(
+        scenario: &Scenario,
+        (query, plan): (&Query, Option<Plan>),
+        input: Rc<Log>,
+        clock: &Clock,
+        room: usize,
+        pace: &Pace,
+    ) -> Result<Self, Fault> {
+        let Some((aggregation, plan)) = query.aggregation.as_ref().zip(plan) else {
+            let (results, outcomes) = stateless::run(query, &input, pace).await?;
+            let decisions = Decisions { outcomes, ..Decisions::default() };
+            return Ok(Self { input, results: results.into(), decisions, aggregator: None, stop: DAWN });
+        };
+        let source = (&scenario.topics[query.from], input.clone());
+        let mut aggregator = Aggregator::new(query, aggregation, plan, source, pace).await?;
+        if scenario.sends.iter().flat_map(|send| &send.records).any(|record| record.value.is_none()) {
+            refuse_omitted_values(aggregation, &aggregator.feed)?;
+        }
+        let Aggregated { results, decisions, stop } =
+            aggregator.run(query, aggregation, clock, room, pace).await?;
+        Ok(Self { input, results: results.into(), decisions, aggregator: Some(aggregator), stop })
+    }
+
+    /// A topic's records as a query that lets them all through and emits nothing would see them.
+    pub fn onlooker(input: Rc<Log>) -> Self {
+        let decisions = Decisions { outcomes: vec![Outcome::Taken; input.len()], ..Decisions::default() };
+        Self { input, results: Rc::default(), decisions, aggregator: None, stop: DAWN }
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        self.aggregator.as_ref().map(|aggregator| &aggregator.plan)
+    }
+
+    /// For each row of the input.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.decisions.outcomes
+    }
+
+    /// By row.
+    pub fn refusals(&self) -> &[Refusal] {
+        &self.decisions.refusals
+    }
+
+    pub fn refusal(&self, row: usize) -> Option<&Refusal> {
+        let found = self.refusals().binary_search_by_key(&row, |refusal| refusal.row as usize);
+        found.ok().map(|index| &self.refusals()[index])
+    }
+
+    /// In the order in which they happened.
+    pub fn expiries(&self) -> &[Expiry] {
+        &self.decisions.expiries
+    }
+
+    /// What the groups are called.
+    pub fn keys(&self) -> &Keys {
+        self.aggregator.as_ref().map_or(&self.input.keys, |aggregator| &aggregator.feed.keys)
+    }
+
+    /// The group of a row of the input, or `NULL_KEY` if it has none.
+    #[inline]
+    pub fn group(&self, row: usize) -> KeyId {
+        match self.aggregator.as_ref().map_or(self.input.key[row], |aggregator| aggregator.feed.group()[row])
+        {
+            BYPASS => NULL_KEY,
+            key => key,
+        }
+    }
+
+    /// For each row of the input, the time that windows go by.
+    pub fn times(&self) -> &[Millis] {
+        self.aggregator.as_ref().map_or(&self.input.timestamp, |aggregator| aggregator.feed.time())
+    }
+
+    pub fn trace(&self, query: &Query, clock: &Clock, excerpt: &Excerpt) -> Trace {
+        let parts = self.aggregator.as_ref().zip(query.aggregation.as_ref());
+        parts.map_or_else(Trace::default, |(aggregator, aggregation)| {
+            aggregator.trace(aggregation, self.outcomes(), clock, excerpt)
+        })
+    }
+}
+
+/// An omitted value reads as 1, so its sum would pass for that of values which were taken for keys.
+fn refuse_omitted_values(aggregation: &Aggregation, feed: &feed::Feed) -> Result<(), Fault> {
+    let sum = aggregation.aggregates.iter().find(|aggregate| {
+        matches!(aggregate.call.function, AggregateFunction::Sum | AggregateFunction::Avg)
+            && aggregate.call.args == [Expr::Value]
+    });
+    let omitted =
+        (0..feed.input.len()).find(|&row| feed.input.tag[row].omitted && feed.outcome(row) == Outcome::Taken);
+    let Some((sum, row)) = sum.zip(omitted) else { return Ok(()) };
+    Err(Fault {
+        row: Some(row),
+        span: sum.span,
+        message: format!("there is no value to add up, since {} is the key", feed.input.key(row).to_json()),
+        hint: Some("write a time, a key and a value, as in `10s alice 42`".into()),
+    })
+}

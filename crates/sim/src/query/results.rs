@@ -1,0 +1,145 @@
+//! Writes what tasks emit and decide into columns.
+
+use std::iter::repeat_n;
+
+use tideline_core::{Change, Emission, Millis};
+use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
+
+use super::feed::Feed;
+use super::fold::Fold;
+use super::task::{Halt, Mark, Outlet};
+use crate::preset::{Plan, Stamp};
+use crate::{Column, KeyId, Log, Tag, Values};
+
+pub struct Results<'a> {
+    plan: &'a Plan,
+    feed: &'a Feed,
+    /// How many more results there may be.
+    room: usize,
+    /// The current task's keys, if there are several tasks.
+    pub keys: Option<&'a [KeyId]>,
+    log: Log,
+    fields: Vec<Column>,
+    /// With several tasks, the input row that led to each result, or `u32::MAX`.
+    causes: Vec<u32>,
+    decisions: Decisions,
+}
+
+#[derive(Default)]
+pub struct Decisions {
+    /// For each row of the input.
+    pub outcomes: Vec<Outcome>,
+    /// By row.
+    pub refusals: Vec<Refusal>,
+    /// In the order in which they happened.
+    pub expiries: Vec<Expiry>,
+}
+
+impl<'a> Results<'a> {
+    pub fn new(plan: &'a Plan, feed: &'a Feed, fields: usize, room: usize) -> Self {
+        let decisions =
+            Decisions { outcomes: vec![Outcome::Taken; feed.input.len()], ..Decisions::default() };
+        let (log, fields) = (Log::default(), vec![Column::default(); fields]);
+        Self { plan, feed, room, keys: None, log, fields, causes: Vec::new(), decisions }
+    }
+
+    pub fn finish(mut self, aggregation: &Aggregation) -> (Log, Decisions) {
+        let names = aggregation.aggregates.iter().map(|aggregate| aggregate.name.clone());
+        let values = Values::Fields(names.zip(self.fields).collect());
+        let mut log = Log { keys: self.feed.keys.clone(), values, ..self.log };
+        if self.keys.is_some() {
+            let mut rows: Vec<u32> = (0..log.len() as u32).collect();
+            rows.sort_by_key(|&row| (log.moment(row as usize), self.causes[row as usize]));
+            log = log.select(&rows);
+            self.decisions.refusals.sort_by_key(|refusal| refusal.row);
+            self.decisions.expiries.sort_by_key(|expiry| expiry.moment);
+        }
+        (log, self.decisions)
+    }
+
+    fn append<F: Fold>(&mut self, fold: F, emissions: &[Emission<F::State>], marks: &[Mark]) {
+        let (log, input) = (&mut self.log, &self.feed.input);
+        let windowed = self.plan.is_windowed();
+        let mut start = 0;
+        for mark in marks {
+            let (emissions, count) = (&emissions[start..mark.end], mark.end - start);
+            start = mark.end;
+            let by_timer = mark.row.is_none_or(|row| input.tag[row as usize].by_timer);
+            log.clock.extend(repeat_n(mark.moment.clock, count));
+            log.arrived.extend(repeat_n(mark.moment.arrived, count));
+            let tag = |emission: &Emission<_>| Tag {
+                kind: kind(emission.change),
+                by_timer,
+                windowed,
+                omitted: false,
+            };
+            log.tag.extend(emissions.iter().map(tag));
+            if self.keys.is_some() {
+                self.causes.extend(repeat_n(mark.row.unwrap_or(u32::MAX), count));
+            }
+            if self.plan.stamp == Stamp::Cause {
+                let timestamp = mark.row.map_or(mark.moment.clock, |row| self.feed.timestamp()[row as usize]);
+                log.timestamp.extend(repeat_n(timestamp, count));
+            }
+        }
+        let all = emissions.iter();
+        match self.plan.stamp {
+            Stamp::NewestRecord => log.timestamp.extend(all.clone().map(|emission| emission.cell.newest)),
+            Stamp::LastMillisecond => {
+                log.timestamp.extend(all.clone().map(|emission| emission.window.end - 1))
+            }
+            Stamp::Largest => log.timestamp.extend(all.clone().map(|_| Millis::MAX)),
+            Stamp::Cause => {}
+        }
+        match self.keys {
+            Some(keys) => log.key.extend(all.clone().map(|emission| keys[emission.key as usize])),
+            None => log.key.extend(all.clone().map(|emission| emission.key)),
+        }
+        log.window.extend(all.map(|emission| emission.window));
+        for (field, column) in self.fields.iter_mut().enumerate() {
+            // A tombstone's row is never read, and keeps the last value of its session.
+            fold.results(field, emissions.iter().map(|emission| &emission.cell), column);
+        }
+    }
+}
+
+impl<F: Fold> Outlet<F> for Results<'_> {
+    fn emit(&mut self, fold: F, emissions: &[Emission<F::State>], marks: &[Mark]) -> Result<(), Halt> {
+        self.room = self.room.checked_sub(emissions.len()).ok_or(Halt::TooManyResults)?;
+        if self.plan.rules.retention.is_none()
+            || emissions.iter().all(|emission| emission.change != Change::Expired)
+        {
+            self.append(fold, emissions, marks);
+            return Ok(());
+        }
+        for (mark, emission) in Mark::each(marks, emissions) {
+            if emission.change == Change::Expired {
+                let key = self.keys.map_or(emission.key, |keys| keys[emission.key as usize]);
+                self.decisions.expiries.push(Expiry { moment: mark.moment, key, window: emission.window });
+            } else {
+                self.append(fold, std::slice::from_ref(emission), &[Mark { end: 1, ..mark }]);
+            }
+        }
+        Ok(())
+    }
+
+    fn decide(&mut self, row: usize, outcome: Outcome) {
+        self.decisions.outcomes[row] = outcome;
+    }
+
+    fn refuse(&mut self, refusal: Refusal) {
+        self.decisions.refusals.push(refusal);
+    }
+}
+
+#[inline]
+const fn kind(change: Change) -> Option<ResultKind> {
+    match change {
+        Change::Update => Some(ResultKind::Update),
+        Change::Final => Some(ResultKind::Final),
+        Change::Early => Some(ResultKind::Early),
+        Change::Late => Some(ResultKind::Late),
+        Change::Merged => Some(ResultKind::Tombstone),
+        Change::Expired => None,
+    }
+}
