@@ -2,6 +2,7 @@
 
 mod records;
 
+use tideline_expr::Value;
 use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span, duration};
 
 pub use self::records::{add_record, delete_record, move_record};
@@ -27,15 +28,7 @@ pub fn set_engine(text: &str, scenario: &Scenario, engine: Engine) -> Vec<Edit> 
 pub fn set_setting(text: &str, query: &Query, setting: Setting, value: Millis) -> Vec<Edit> {
     let window = query.aggregation.as_ref().and_then(|aggregation| aggregation.window);
     let Some(window) = window.filter(|_| is_native(text, query)) else { return Vec::new() };
-    let name = match setting {
-        Setting::Size => "size",
-        Setting::Gap => "gap",
-        Setting::Grace => "grace",
-        Setting::Lateness => "lateness",
-        Setting::Retention => "retention",
-        Setting::Lag => "lag",
-        Setting::Idle => "idle",
-    };
+    let name = setting.word();
     let value = if setting == Setting::Idle && value == 0 { "off".into() } else { duration(value) };
     vec![match (setting, watermark_setting(query)) {
         (Setting::Lag | Setting::Idle, Some(span)) => set_on_line(text, span, name, &value),
@@ -44,6 +37,15 @@ pub fn set_setting(text: &str, query: &Query, setting: Setting, value: Millis) -
         }
         _ => set_on_line(text, window.span, name, &value),
     }]
+}
+
+/// A name, key or value as it is written: bare if that reads back the same, and otherwise as JSON.
+pub fn word(value: &Value) -> String {
+    let bare = value.to_string();
+    let is_plain = bare.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    let reads_back =
+        is_plain && matches!(Scanner::new(&bare, 0).item(), Some(Ok(item)) if item.literal() == *value);
+    if reads_back { bare } else { value.to_json() }
 }
 
 /// Adds a line under the one that `span` starts on, with the same indentation and line ending.

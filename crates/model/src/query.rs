@@ -195,3 +195,18 @@ pub enum Setting {
     Lag,
     Idle,
 }
+
+impl Setting {
+    /// The word before `=`.
+    pub const fn word(self) -> &'static str {
+        match self {
+            Self::Size => "size",
+            Self::Gap => "gap",
+            Self::Grace => "grace",
+            Self::Lateness => "lateness",
+            Self::Retention => "retention",
+            Self::Lag => "lag",
+            Self::Idle => "idle",
+        }
+    }
+}

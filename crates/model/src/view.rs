@@ -273,8 +273,8 @@ pub struct Counts {
     pub null_key: u32,
     pub unreadable: u32,
     pub late: u32,
-    /// Windows with a value that has not been emitted.
-    pub held: u32,
+    /// Windows with a value that has not been emitted. Known only if the whole run is in view.
+    pub held: Option<u32>,
     pub emitted: u32,
 }
 

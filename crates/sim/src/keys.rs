@@ -29,6 +29,12 @@ impl Keys {
         (!value.is_null()).then_some(bytes)
     }
 
+    /// The id of the key with these bytes.
+    pub fn find(&self, bytes: Option<&[u8]>) -> Option<KeyId> {
+        let Some(bytes) = bytes else { return Some(NULL_KEY) };
+        self.0[1..].binary_search_by(|(other, _)| (**other).cmp(bytes)).ok().map(|index| index as KeyId + 1)
+    }
+
     /// Whether a group without a key has an id beside `NULL_KEY`.
     pub fn has_nameless(&self) -> bool {
         self.0[1..].iter().any(|(_, key)| key.is_null())

@@ -93,6 +93,14 @@ impl Log {
         from + self.arrived[from..to].partition_point(|&arrived| arrived <= moment.arrived)
     }
 
+    /// How many rows were appended before `moment`.
+    pub fn rows_before(&self, moment: Moment) -> usize {
+        self.rows_by(match moment.arrived.checked_sub(1) {
+            Some(arrived) => Moment { arrived, ..moment },
+            None => Moment::end_of(moment.clock - 1),
+        })
+    }
+
     /// Puts each row on a partition, and numbers the rows of each.
     pub fn place(&mut self, partitions: Vec<u16>) {
         let mut ends = vec![0; partitions.iter().max().map_or(0, |&last| usize::from(last) + 1)];

@@ -16,7 +16,6 @@ pub struct Run {
     pub clock: Clock,
     /// How many scripted records arrived.
     pub records: u32,
-    pub notes: Vec<Diagnostic>,
     written: Rc<[(u32, Span)]>,
 }
 
@@ -67,12 +66,12 @@ async fn run_queries(
     pace: &Pace,
 ) -> Result<Run, Diagnostic> {
     let Inputs { logs, written, records, .. } = inputs.clone();
-    let mut run = Run { logs, queries: Vec::new(), clock, records, notes: Vec::new(), written };
+    let mut run = Run { logs, queries: Vec::new(), clock, records, written };
     let mut done = Vec::new();
     let mut room = RESULTS;
     for index in order(scenario)? {
         let query = &scenario.queries[index];
-        let plan = query::plan(scenario, query, &mut run.notes)?;
+        let plan = query::plan(scenario, query, &mut Vec::new())?;
         let input = run.logs[query.from].clone();
         let outcome = QueryRun::new(scenario, (query, plan), input.clone(), &run.clock, room, pace).await;
         let mut query_run = outcome.map_err(|fault| run.diagnose(scenario, query, &input, fault))?;

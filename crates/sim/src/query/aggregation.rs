@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use tideline_core::{DAWN, MAX_TIME, Millis};
+use tideline_core::{DAWN, END_OF_TIME, MAX_TIME, Millis};
 use tideline_model::{Aggregation, Grouping, Query, Topic, duration};
 
 use super::feed::Feed;
@@ -29,6 +29,7 @@ pub struct Aggregated {
     pub decisions: Decisions,
     /// When its last timer ran.
     pub stop: Millis,
+    pub lowest_time: Millis,
 }
 
 impl Aggregator {
@@ -76,16 +77,17 @@ impl Aggregator {
         pace: &Pace,
     ) -> Result<Aggregated, Halt> {
         let mut results = Results::new(&self.plan, &self.feed, aggregation.aggregates.len(), room);
-        let mut stop = DAWN;
+        let (mut stop, mut lowest_time) = (DAWN, END_OF_TIME);
         for share in self.shares.iter() {
             results.keys = share.keys.as_deref();
             let source = self.shares.source(share, &self.feed);
             let mut task = Task::new(&self.plan, source, clock, fold, &mut results);
             task.read_to(source.len(), pace).await?;
             stop = stop.max(task.finish()?);
+            lowest_time = lowest_time.min(task.time());
         }
         let (results, decisions) = results.finish(aggregation);
-        Ok(Aggregated { results, decisions, stop })
+        Ok(Aggregated { results, decisions, stop, lowest_time })
     }
 
     fn fault(&self, halt: Halt, query: &Query) -> Fault {

@@ -14,7 +14,7 @@ mod trace;
 
 use std::rc::Rc;
 
-use tideline_core::{DAWN, Millis};
+use tideline_core::{DAWN, MAX_TIME, Millis, Shape};
 use tideline_expr::{AggregateFunction, Expr};
 use tideline_model::{Aggregation, Diagnostic, Expiry, Outcome, Query, Refusal, Scenario};
 
@@ -23,6 +23,7 @@ use self::feed::BYPASS;
 use self::results::Decisions;
 pub(crate) use self::steps::Fault;
 pub use self::trace::{Excerpt, Life, SplitStep, Trace, Trail};
+use crate::limits::RESULTS;
 use crate::{Clock, KeyId, Keys, Log, NULL_KEY, Pace, Plan, preset};
 
 /// What one query read, decided and emitted.
@@ -34,6 +35,8 @@ pub struct QueryRun {
     aggregator: Option<Aggregator>,
     /// When its last timer ran.
     pub(crate) stop: Millis,
+    /// The lowest stream time or watermark of any task, at the end.
+    lowest_time: Millis,
 }
 
 /// The plan of a query that aggregates.
@@ -59,22 +62,36 @@ impl QueryRun {
         let Some((aggregation, plan)) = query.aggregation.as_ref().zip(plan) else {
             let (results, outcomes) = stateless::run(query, &input, pace).await?;
             let decisions = Decisions { outcomes, ..Decisions::default() };
-            return Ok(Self { input, results: results.into(), decisions, aggregator: None, stop: DAWN });
+            return Ok(Self {
+                input,
+                results: results.into(),
+                decisions,
+                aggregator: None,
+                stop: DAWN,
+                lowest_time: DAWN,
+            });
         };
         let source = (&scenario.topics[query.from], input.clone());
         let mut aggregator = Aggregator::new(query, aggregation, plan, source, pace).await?;
         if scenario.sends.iter().flat_map(|send| &send.records).any(|record| record.value.is_none()) {
             refuse_omitted_values(aggregation, &aggregator.feed)?;
         }
-        let Aggregated { results, decisions, stop } =
+        let Aggregated { results, decisions, stop, lowest_time } =
             aggregator.run(query, aggregation, clock, room, pace).await?;
-        Ok(Self { input, results: results.into(), decisions, aggregator: Some(aggregator), stop })
+        Ok(Self {
+            input,
+            results: results.into(),
+            decisions,
+            aggregator: Some(aggregator),
+            stop,
+            lowest_time,
+        })
     }
 
     /// A topic's records as a query that lets them all through and emits nothing would see them.
     pub fn onlooker(input: Rc<Log>) -> Self {
         let decisions = Decisions { outcomes: vec![Outcome::Taken; input.len()], ..Decisions::default() };
-        Self { input, results: Rc::default(), decisions, aggregator: None, stop: DAWN }
+        Self { input, results: Rc::default(), decisions, aggregator: None, stop: DAWN, lowest_time: DAWN }
     }
 
     pub fn plan(&self) -> Option<&Plan> {
@@ -121,11 +138,36 @@ impl QueryRun {
         self.aggregator.as_ref().map_or(&self.input.timestamp, |aggregator| aggregator.feed.time())
     }
 
+    /// No window that ends before this is still to be emitted at the end of the run. Those that were lost or
+    /// omitted long ago are left out of a run that is too large to replay window by window.
+    pub fn earliest_unemitted(&self) -> Millis {
+        let Some(plan) = self.plan().filter(|plan| plan.is_windowed()) else { return -MAX_TIME };
+        let (overlap, omits) = match plan.rules.shape {
+            Shape::Aligned(grid) => (grid.overlap() as usize, grid.framed),
+            _ => (1, false),
+        };
+        let lags = plan.cache.is_some_and(|cache| cache.commit.is_some())
+            || plan.rules.fires_late
+            || omits
+            || !self.expiries().is_empty();
+        if lags && self.input.len().saturating_mul(overlap) <= RESULTS {
+            return -MAX_TIME;
+        }
+        (self.lowest_time - plan.rules.fires_after).max(-MAX_TIME)
+    }
+
     pub fn trace(&self, query: &Query, clock: &Clock, excerpt: &Excerpt) -> Trace {
-        let parts = self.aggregator.as_ref().zip(query.aggregation.as_ref());
-        parts.map_or_else(Trace::default, |(aggregator, aggregation)| {
-            aggregator.trace(aggregation, self.outcomes(), clock, excerpt)
-        })
+        let Some((aggregator, aggregation)) = self.aggregator.as_ref().zip(query.aggregation.as_ref()) else {
+            return Trace::default();
+        };
+        let mut trace = aggregator.trace(aggregation, self.outcomes(), clock, excerpt);
+        for expiry in self.expiries() {
+            let found = trace
+                .lives
+                .binary_search_by_key(&(expiry.key, expiry.window), |life| (life.key, life.window));
+            found.into_iter().for_each(|index| trace.lives[index].expired = Some(expiry.moment));
+        }
+        trace
     }
 }
 

@@ -16,7 +16,7 @@ use super::fold::{Fold, General, IntSum};
 use super::task::{Halt, Mark, Outlet, Source, Task};
 use crate::{Clock, KeyId, NULL_KEY, Pace, Plan};
 
-/// Of windows that overlap more than this, only every so many are traced.
+/// How many windows overlap after thinning.
 const MOST_OVERLAP: Millis = 12;
 /// In a long excerpt, time is noted about this many times.
 const MOST_STEPS: usize = 2000;
@@ -28,6 +28,8 @@ pub struct Excerpt<'a> {
     pub keys: &'a [KeyId],
     /// Only windows that reach into this are traced.
     pub time: Interval,
+    /// Of windows that overlap a great deal, only every so many are traced.
+    pub thins: bool,
 }
 
 #[derive(Default)]
@@ -51,6 +53,8 @@ pub struct Life {
     pub merged: Option<Moment>,
     /// When a count window filled up.
     pub filled: Option<Moment>,
+    /// When it fell due, if its store had lost it by then.
+    pub expired: Option<Moment>,
 }
 
 /// How time moved in one task.
@@ -131,7 +135,8 @@ impl Replay<'_> {
         (plan.rules.emit_updates, plan.rules.emit_final) = (true, false);
         plan.rules.admission = Admission::EachOpenWindow;
         let Shape::Aligned(grid) = &mut plan.rules.shape else { return (plan, 1) };
-        let thinning = (grid.overlap() + MOST_OVERLAP - 1) / MOST_OVERLAP;
+        let thinning =
+            if self.excerpt.thins { (grid.overlap() + MOST_OVERLAP - 1) / MOST_OVERLAP } else { 1 };
         grid.advance *= thinning;
         (plan, thinning)
     }
@@ -199,6 +204,16 @@ impl Replay<'_> {
 }
 
 impl Trail {
+    /// Where each split stands at some moment.
+    pub fn splits_at(&self, now: Moment) -> impl Iterator<Item = SplitStep> {
+        self.splits.iter().map(move |steps| steps[steps.partition_point(|step| step.moment <= now) - 1])
+    }
+
+    /// The split with the lowest watermark, of those that are not idle.
+    pub fn slowest_split(&self, now: Moment) -> Option<(usize, SplitStep)> {
+        self.splits_at(now).enumerate().filter(|(_, step)| !step.idle).min_by_key(|(_, step)| step.watermark)
+    }
+
     fn run_timers<F: Fold>(&mut self, task: &mut Task<F, Recorder<F>>, until: Millis) -> Result<(), Halt> {
         while task.next_timer() <= until {
             let moment = task.tick(until)?;
@@ -294,7 +309,7 @@ impl<'a, F: Fold> Recorder<'a, F> {
         let drafts = self.living.into_iter().map(|((key, _), draft)| (key, draft)).chain(self.ended);
         let life = |(key, Draft { window, cells, merged, filled })| {
             let values = cells.iter().map(|(moment, cell)| (*moment, values(cell))).collect();
-            Life { key, window, trail, values, merged, filled }
+            Life { key, window, trail, values, merged, filled, expired: None }
         };
         let mut lives: Vec<_> = drafts.map(life).collect();
         lives.sort_by_key(|life: &Life| (life.key, life.window, life.values[0].0));

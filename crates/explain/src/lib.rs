@@ -1,0 +1,15 @@
+//! Puts a run's decisions into sentences with the real numbers, and suggests what to change.
+
+mod catalogue;
+mod narrator;
+mod record;
+mod remedy;
+mod result;
+mod standing;
+mod window;
+
+pub use catalogue::{Catalogue, Filling};
+pub use narrator::{Lines, Narrator, Sentence, brief};
+pub use record::Reception;
+pub use remedy::{Remedy, as_written};
+pub use standing::{Hold, Standing};

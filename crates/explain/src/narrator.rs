@@ -1,0 +1,239 @@
+//! The terms in which one query is spoken of.
+
+use std::rc::Rc;
+
+use tideline_core::{Shape, Window};
+use tideline_expr::Value;
+use tideline_model::{
+    Engine, Grouping, Millis, Query, Scenario, Setting, Span, TimeDomain, Tone, TopicId, duration,
+};
+use tideline_sim::{KeyId, NULL_KEY, Plan, QueryRun, Run, Timekeeping};
+
+use crate::{Catalogue, Filling, say};
+
+/// Longer keys and values are cut in sentences and labels.
+const LONGEST_TEXT: usize = 60;
+
+/// Marks the start of a user's text, whose case must stay. It is also what keeps right-to-left text from
+/// reordering the sentence around it, and is left in only where there is such text.
+const ISOLATE: char = '\u{2068}';
+const END_OF_ISOLATE: char = '\u{2069}';
+
+pub struct Narrator<'a> {
+    pub catalogue: &'a Catalogue,
+    pub scenario: &'a Scenario,
+    pub run: &'a Run,
+    /// Without one, the records of `topic` are only looked at.
+    pub query: Option<&'a Query>,
+    pub topic: TopicId,
+    pub outcome: &'a QueryRun,
+    pub lines: &'a dyn Lines,
+}
+
+/// The text, as far as a sentence needs it.
+pub trait Lines {
+    /// The number of the line that a span starts on.
+    fn line(&self, span: Span) -> usize;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sentence {
+    pub tone: Tone,
+    pub headline: String,
+    pub text: String,
+}
+
+/// A mark that time must get to, as a window's end plus these.
+#[derive(Clone, Copy)]
+pub(crate) enum Mark {
+    Firing,
+    Closing,
+}
+
+impl Narrator<'_> {
+    pub fn say(&self, name: &str, filling: &Filling) -> String {
+        self.catalogue.say(name, filling)
+    }
+
+    pub(crate) fn sentence(
+        &self,
+        tone: Tone,
+        headline: &str,
+        parts: impl IntoIterator<Item = String>,
+    ) -> Sentence {
+        Sentence { tone, headline: say!(self, headline), text: paragraph(parts) }
+    }
+
+    pub(crate) fn engine(&self) -> &'static str {
+        self.query.map_or(Engine::default(), |query| query.engine).name()
+    }
+
+    pub(crate) fn instant(&self, time: Millis) -> String {
+        self.scenario.notation.instant(time)
+    }
+
+    /// What a lane or a row of a table is called.
+    pub fn key_label(&self, key: KeyId) -> String {
+        let grouping = self.query.and_then(|query| query.aggregation.as_ref()).map(|it| &it.grouping);
+        match (self.outcome.keys().value(key), grouping) {
+            (Value::Null, Some(Grouping::Together)) if key != NULL_KEY => say!(self, "all-records"),
+            (Value::Null, Some(Grouping::By(_) | Grouping::Together)) if key == NULL_KEY => {
+                say!(self, "no-group")
+            }
+            (Value::Null, _) => say!(self, "no-key"),
+            (key, _) => brief(key),
+        }
+    }
+
+    /// `bob’s record at 2s`
+    pub(crate) fn record(&self, row: usize) -> String {
+        let time = self.instant(self.outcome.times()[row]);
+        match self.outcome.input.key(row) {
+            Value::Null => say!(self, "record-without-key", time),
+            key => say!(self, "record-of", key = isolated(key), time),
+        }
+    }
+
+    /// The line that sends a row of the input, if it is written out.
+    pub fn span(&self, row: usize) -> Option<Span> {
+        let input = &self.outcome.input;
+        self.run.span(input.cause(row).filter(|_| input.tag[row].kind.is_none())?)
+    }
+
+    /// `line 8`, or the record itself if it has none.
+    pub(crate) fn mention(&self, row: usize) -> String {
+        self.span(row)
+            .map_or_else(|| self.record(row), |span| say!(self, "line", line = self.lines.line(span)))
+    }
+
+    /// `[0s, 5s)`, with the brackets that say whether the end is inside.
+    pub fn bounds(&self, window: Window) -> String {
+        let notation = self.scenario.notation;
+        let inclusive = match self.outcome.plan().map(|plan| plan.rules.shape) {
+            Some(Shape::Aligned(_)) | None => false,
+            Some(Shape::Session(gap)) => gap.tail == 0,
+            Some(_) => true,
+        };
+        let write = |time| {
+            if window.end - window.start < 86_400_000 { notation.brief(time) } else { notation.instant(time) }
+        };
+        format!("[{}, {}{}", write(window.start), write(window.end), if inclusive { ']' } else { ')' })
+    }
+
+    /// `bob’s window [0s, 5s)`
+    pub(crate) fn window(&self, key: &Value, window: Window) -> String {
+        let (named, nameless) = match self.outcome.plan().map(|plan| plan.rules.shape) {
+            Some(Shape::Session(_)) => ("session-of", "session-without-key"),
+            Some(Shape::Count { .. }) => ("count-window-of", "count-window-without-key"),
+            Some(Shape::Unbounded) => ("total-of", "total-without-key"),
+            _ => ("window-of", "window-without-key"),
+        };
+        say!(
+            self,
+            if key.is_null() { nameless } else { named },
+            key = isolated(key),
+            window = self.bounds(window)
+        )
+    }
+
+    /// `n = 2, total = 7`
+    pub fn aggregates(&self, values: &[Value]) -> String {
+        let aggregation = self.query.and_then(|query| query.aggregation.as_ref());
+        let names =
+            aggregation.iter().flat_map(|aggregation| &aggregation.aggregates).map(|field| &field.name);
+        fields(names.zip(values))
+    }
+
+    /// A result's value: its fields with their names, if it has any.
+    pub(crate) fn value(&self, value: &Value) -> String {
+        match value {
+            Value::Object(object) => fields(object.iter().map(|(name, value)| (name, value))),
+            _ => brief(value),
+        }
+    }
+
+    /// `stream time` or `the watermark`. With several tasks, that of one partition.
+    pub(crate) fn time(&self, plan: &Plan, partition: Option<u16>) -> String {
+        let has_tasks = self.scenario.topics[self.topic].partitions_at(Millis::MAX) > 1;
+        match (plan.time, partition.filter(|_| has_tasks)) {
+            (_, Some(partition)) if plan.task_per_partition => say!(self, "stream-time-of", partition),
+            _ if plan.task_per_partition => say!(self, "stream-time"),
+            (Timekeeping::Clock { .. }, _) if plan.domain == TimeDomain::Processing => say!(self, "clock"),
+            _ => say!(self, "watermark"),
+        }
+    }
+
+    /// `stream time reached 7s (end 5s + grace 2s)`, or with `to reach` if that is still to come.
+    pub(crate) fn condition(&self, plan: &Plan, window: Window, mark: Mark, is_past: bool) -> String {
+        let rules = plan.rules;
+        let gap = match rules.shape {
+            Shape::Session(gap) if gap.tail == 0 => gap.reach,
+            _ => 0,
+        };
+        let after = match mark {
+            Mark::Firing => plan.suppress.unwrap_or(rules.fires_after),
+            Mark::Closing => rules.closes_after,
+        };
+        let is_strict = rules.ends_after > gap && (plan.suppress.is_none() || matches!(mark, Mark::Closing));
+        let threshold = window.end + after - Millis::from(is_strict);
+        let wait = threshold - window.end - gap - rules.ends_after.min(0);
+        let is_grace = matches!(plan.patience, Some((Setting::Grace, _)));
+
+        let term = |name, length: Millis| (length > 0).then(|| say!(self, name, value = duration(length)));
+        let terms: Vec<_> = [
+            Some(say!(self, "term-end", value = self.instant(window.end))),
+            term("term-gap", gap),
+            term(if is_grace { "term-grace" } else { "term-lateness" }, wait),
+            term("term-last-millisecond", -rules.ends_after),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        let threshold = match terms.len() {
+            1 => self.instant(threshold),
+            _ => say!(self, "with-sum", threshold = self.instant(threshold), sum = terms.join(" ")),
+        };
+        let verb = match (is_past, is_strict) {
+            (true, false) => "reached",
+            (true, true) => "passed",
+            (false, false) => "to-reach",
+            (false, true) => "to-pass",
+        };
+        say!(self, verb, time = self.time(plan, None), threshold)
+    }
+}
+
+/// Joins sentences, each starting with a capital unless it starts with a user's text.
+pub(crate) fn paragraph(sentences: impl IntoIterator<Item = String>) -> String {
+    let capitalised = sentences.into_iter().map(|sentence| {
+        let mut letters = sentence.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    });
+    let text = capitalised.collect::<Vec<_>>().join(" ");
+    let is_right_to_left =
+        |letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}' | '\u{200f}' | '\u{202e}');
+    if text.contains(is_right_to_left) { text } else { text.replace([ISOLATE, END_OF_ISOLATE], "") }
+}
+
+fn isolated(key: &Value) -> String {
+    format!("{ISOLATE}{}{END_OF_ISOLATE}", brief(key))
+}
+
+fn fields<'a>(fields: impl Iterator<Item = (&'a Rc<str>, &'a Value)>) -> String {
+    fields.map(|(name, value)| format!("{name} = {}", brief(value))).collect::<Vec<_>>().join(", ")
+}
+
+/// A value on one short line. Text that would not show is written as JSON.
+pub fn brief(value: &Value) -> String {
+    let text = match value {
+        Value::Text(text) if text.trim().is_empty() || text.contains(char::is_control) => value.to_json(),
+        Value::Double(double) if (0.01..1e15).contains(&double.abs()) => {
+            ((double * 1e4).round() / 1e4).to_string()
+        }
+        _ => value.to_string(),
+    };
+    match text.char_indices().nth(LONGEST_TEXT) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text,
+    }
+}

@@ -1,0 +1,109 @@
+//! Changes that may give another outcome. Whether they do is for the caller to try.
+
+use std::ops::RangeInclusive;
+
+use tideline_core::Shape;
+use tideline_model::{Millis, Outcome, Query, Refusal, Setting};
+use tideline_sim::{AtEnd, Plan, Timekeeping};
+
+use crate::{Hold, Narrator, Standing};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// Move a setting from its value as little as will do. It is expected to take `guess`, and no more than
+    /// `furthest`.
+    Adjust {
+        setting: Setting,
+        from: Millis,
+        guess: Millis,
+        furthest: Millis,
+    },
+    Set(Setting, Millis),
+    EndInput,
+    /// Send one more record like this row of the input, but for its time.
+    Send {
+        like: usize,
+        time: Millis,
+    },
+}
+
+/// An idle timeout that is long enough to be a plausible choice, and short enough to watch.
+const IDLE: RangeInclusive<Millis> = 1000..=10_000;
+
+impl Narrator<'_> {
+    /// What may keep a record that was refused.
+    pub fn ways_to_keep(&self, refusal: &Refusal) -> Vec<Remedy> {
+        let (Some(plan), Some(query)) = (self.outcome.plan(), self.query) else { return Vec::new() };
+        let (Some((setting, from)), Outcome::Late | Outcome::PartlyLate) = (plan.patience, refusal.outcome)
+        else {
+            return Vec::new();
+        };
+        let time = self.outcome.times()[refusal.row as usize];
+        let too_late_from = refusal.window.map_or(time + 1, |window| plan.rules.closes_at(window));
+        let guess = from + (refusal.met - too_late_from + 1).max(1);
+        // With this much, time would not have passed the record itself.
+        let furthest = guess.max(from + refusal.met - time + 1) + stride(plan);
+        vec![Remedy::Adjust { setting: as_written(query, setting), from, guess, furthest }]
+    }
+
+    /// What may make a window emit, with the mildest change first.
+    pub fn ways_to_emit(&self, standing: &Standing) -> Vec<Remedy> {
+        let (Some(plan), Some(query)) = (self.outcome.plan(), self.query) else { return Vec::new() };
+        let needed = match standing.hold {
+            Some(Hold::Time(needed)) => needed,
+            Some(Hold::Expired) => return Vec::from_iter(self.longer_retention(plan, standing)),
+            _ => return Vec::new(),
+        };
+        let mut remedies = Vec::new();
+        let timestamp = Self::timestamp_needed(plan, needed);
+        if let Timekeeping::Records { rules, .. } = plan.time {
+            if self.laggard(standing, timestamp - rules.behind).is_some() {
+                let length = standing.life.window.end - standing.life.window.start;
+                remedies.push(Remedy::Set(Setting::Idle, length.clamp(*IDLE.start(), *IDLE.end())));
+            }
+            let (setting, from) = match plan.patience {
+                Some((Setting::Grace, grace)) => (Setting::Grace, grace),
+                _ => (Setting::Lag, rules.behind + plan.rules.fires_after.min(0)),
+            };
+            let guess = from - (needed - standing.time);
+            if guess + rules.stride > 0 && from > 0 {
+                remedies.push(Remedy::Adjust {
+                    setting: as_written(query, setting),
+                    from,
+                    guess: guess.max(0),
+                    furthest: 0,
+                });
+            }
+        }
+        if plan.at_end == AtEnd::FireAll {
+            remedies.push(Remedy::EndInput);
+        }
+        let like = (0..self.outcome.input.len()).rfind(|&row| self.outcome.group(row) == standing.life.key);
+        remedies.extend(like.map(|like| Remedy::Send { like, time: timestamp }));
+        remedies
+    }
+
+    fn longer_retention(&self, plan: &Plan, standing: &Standing) -> Option<Remedy> {
+        let (from, window) = (plan.rules.retention?.reach, standing.life.window);
+        let position = if matches!(plan.rules.shape, Shape::Session(_)) { window.end } else { window.start };
+        let furthest = standing.time + 1 - position;
+        Some(Remedy::Adjust { setting: Setting::Retention, from, guess: furthest, furthest })
+    }
+}
+
+fn stride(plan: &Plan) -> Millis {
+    match plan.time {
+        Timekeeping::Records { rules, .. } => rules.stride,
+        _ => 1,
+    }
+}
+
+/// The grace and the lag stand in for each other, and the one to change is the one that is there.
+pub fn as_written(query: &Query, setting: Setting) -> Setting {
+    let window = query.aggregation.as_ref().and_then(|aggregation| aggregation.window);
+    match (setting, window.and_then(|window| window.value.grace), query.watermark.lag) {
+        (Setting::Grace, None, Some(_)) => Setting::Lag,
+        (Setting::Lag, Some(_), None) => Setting::Grace,
+        _ => setting,
+    }
+}

@@ -1,0 +1,56 @@
+//! Why a result was emitted.
+
+use tideline_core::Shape;
+use tideline_model::{ResultKind, Tone};
+use tideline_sim::{AtEnd, Plan};
+
+use crate::narrator::Mark;
+use crate::{Narrator, Sentence, say};
+
+impl Narrator<'_> {
+    pub fn result(&self, row: usize) -> Sentence {
+        let (input, results) = (&self.outcome.input, &self.outcome.results);
+        let moment = results.moment(row);
+        let source = input.rows_by(moment).checked_sub(1).filter(|&source| input.moment(source) == moment);
+        let source = source.filter(|&source| input.tag[source].by_timer == results.tag[row].by_timer);
+        let cause = source.map(|source| self.record(source)).unwrap_or_default();
+        let (Some(plan), Some(kind)) = (self.outcome.plan(), results.tag[row].kind) else {
+            return self.sentence(Tone::Plain, "passed-on", [say!(self, "result-copied", cause)]);
+        };
+
+        let (headline, name) = match kind {
+            ResultKind::Update if source.is_none() => ("emitted", "result-flushed"),
+            ResultKind::Update => ("emitted", "result-update"),
+            ResultKind::Early => ("early", "result-early"),
+            ResultKind::Late => ("refired", "result-late"),
+            ResultKind::Tombstone => ("tombstone", "result-tombstone"),
+            ResultKind::Final if matches!(plan.rules.shape, Shape::Count { .. }) => {
+                ("emitted", "result-count")
+            }
+            ResultKind::Final if source.is_none() && self.is_flushed(plan, row) => {
+                ("emitted", "result-at-end")
+            }
+            ResultKind::Final => ("emitted", "result-final"),
+        };
+        let bounds = results.window[row];
+        let (window, value) = (self.window(results.key(row), bounds), self.value(&results.value(row)));
+        let condition =
+            if plan.is_windowed() { self.condition(plan, bounds, Mark::Firing, true) } else { String::new() };
+        let at = self.instant(moment.clock);
+        let mover = (name == "result-final").then(|| match source {
+            Some(source) => say!(self, "moved-by-record", mover = self.mention(source)),
+            None => say!(self, "moved-by-timer", at),
+        });
+        self.sentence(
+            Tone::Plain,
+            headline,
+            [say!(self, name, cause, window, value, at, condition)].into_iter().chain(mover),
+        )
+    }
+
+    fn is_flushed(&self, plan: &Plan, row: usize) -> bool {
+        let clock = &self.run.clock;
+        let end = clock.end_of_input.map(|end| clock.after_arrivals(end));
+        plan.at_end == AtEnd::FireAll && end.is_some_and(|end| self.outcome.results.moment(row) >= end)
+    }
+}

@@ -1,0 +1,161 @@
+//! Why a window has emitted, or has not.
+
+use tideline_core::{DAWN, Shape, floor};
+use tideline_model::{Millis, Phase, Tone, duration};
+use tideline_sim::{AtEnd, Plan, SplitStep, Timekeeping};
+
+use crate::narrator::Mark;
+use crate::record::period;
+use crate::{Hold, Narrator, Sentence, Standing, say};
+
+impl Narrator<'_> {
+    pub fn standing(&self, plan: &Plan, standing: &Standing) -> Sentence {
+        let Standing { life, now, .. } = *standing;
+        let (window, engine) = (self.window(self.outcome.keys().value(life.key), life.window), self.engine());
+        let value = self.aggregates(standing.values);
+        let Some(hold) = standing.hold else { return self.settled(plan, standing, &window, &value) };
+        let mut sentences = vec![match hold {
+            Hold::Time(_) => {
+                say!(
+                    self,
+                    "window-waits",
+                    window,
+                    value,
+                    condition = self.condition(plan, life.window, Mark::Firing, false)
+                )
+            }
+            Hold::Records(every) => say!(self, "window-fills", window, value, every),
+            Hold::Commit(at) => say!(self, "window-cached", window, value, at = self.instant(at)),
+            Hold::Scan => say!(self, "window-throttled", window, value),
+            Hold::Expired => say!(self, "window-expired", window, value),
+            Hold::Blank => say!(self, "window-blank", window, engine),
+        }];
+        if let Hold::Time(needed) = hold {
+            sentences.extend(self.stall(plan, standing, needed));
+        }
+        let is_first = self.outcome.results.rows_by(now) == 0;
+        match hold.is_for_good() {
+            true => self.sentence(Tone::Loss, "never", sentences),
+            false => {
+                self.sentence(Tone::Waiting, if is_first { "nothing-yet" } else { "waiting" }, sentences)
+            }
+        }
+    }
+
+    /// For a query or topic that has no record by now.
+    pub fn emptiness(&self) -> Sentence {
+        let name = if self.outcome.input.is_empty() { "no-input" } else { "no-input-yet" };
+        let topic = self.scenario.topics.get(self.topic).map_or("", |topic| &topic.name);
+        self.sentence(Tone::Waiting, "nothing-read", [say!(self, name, topic)])
+    }
+
+    /// For a window that owes no result.
+    fn settled(&self, plan: &Plan, standing: &Standing, window: &str, value: &str) -> Sentence {
+        let life = standing.life;
+        let text = match (life.merged.filter(|_| standing.is_merged()), standing.result) {
+            _ if plan.rules.shape == Shape::Unbounded => say!(self, "window-running", window, value),
+            (Some(merged), _) => {
+                return self.sentence(
+                    Tone::Plain,
+                    "merged",
+                    [say!(self, "window-merged", window, at = self.instant(merged.clock))],
+                );
+            }
+            (None, Some(row)) if plan.rules.emit_final || plan.suppress.is_some() => return self.result(row),
+            (None, _) => {
+                let is_closed = standing.phase == Phase::Closed;
+                let condition = self.condition(plan, life.window, Mark::Closing, is_closed);
+                say!(
+                    self,
+                    if is_closed { "window-closed" } else { "window-updated" },
+                    window,
+                    value,
+                    condition
+                )
+            }
+        };
+        self.sentence(Tone::Plain, "emitted", [text])
+    }
+
+    /// Why time has not got to where it is needed.
+    fn stall(&self, plan: &Plan, standing: &Standing, needed: Millis) -> Vec<String> {
+        let clock = &self.run.clock;
+        let has_ended = clock.end_of_input.is_some_and(|end| clock.after_arrivals(end) <= standing.now);
+        if has_ended && plan.at_end == AtEnd::Stop {
+            return vec![say!(self, "stall-ended", engine = self.engine())];
+        }
+        let rules = match plan.time {
+            Timekeeping::Records { rules, .. } => rules,
+            Timekeeping::Clock { lag, stride } => {
+                return vec![say!(
+                    self,
+                    "stall-clock",
+                    at = self.instant(floor(needed + stride - 1, stride) + lag)
+                )];
+            }
+            Timekeeping::None => return Vec::new(),
+        };
+        let timestamp = Self::timestamp_needed(plan, needed);
+        if let Some((split, step)) = self.laggard(standing, timestamp - rules.behind) {
+            let idleness = match rules.idleness {
+                Some(idleness) => say!(self, "stall-idle-after", timeout = duration(idleness.timeout)),
+                None => say!(self, "stall-never-idle"),
+            };
+            return vec![self.held_back(plan, split, step), idleness];
+        }
+        let (time, now) = (self.time(plan, Some(standing.trail.partition)), self.instant(standing.time));
+        let has_come = || {
+            self.outcome.times()[..self.outcome.input.rows_by(standing.now)]
+                .iter()
+                .any(|&time| time >= timestamp)
+        };
+        vec![match period(plan) {
+            _ if standing.time == DAWN => say!(self, "stall-unset"),
+            Some(period) if has_come() => say!(self, "stall-tick", time, now, period = duration(period)),
+            _ if timestamp == needed => say!(self, "stall-records", time, now),
+            _ => say!(self, "stall-records-lagging", time, now, needed = self.instant(timestamp)),
+        }]
+    }
+
+    /// The lowest timestamp that takes a split's time to where it is needed.
+    pub(crate) fn timestamp_needed(plan: &Plan, needed: Millis) -> Millis {
+        match plan.time {
+            Timekeeping::Records { rules, .. } => {
+                floor(needed + rules.stride - 1, rules.stride) + rules.behind
+            }
+            _ => needed,
+        }
+    }
+
+    /// The split that holds the watermark back, if another has got far enough.
+    pub(crate) fn laggard(&self, standing: &Standing, needed: Millis) -> Option<(usize, SplitStep)> {
+        let is_ahead = standing.trail.splits_at(standing.now).any(|step| step.watermark >= needed);
+        standing
+            .trail
+            .slowest_split(standing.now)
+            .filter(|(_, step)| step.watermark < needed && (is_ahead || step.last_seen.is_none()))
+    }
+
+    fn held_back(&self, plan: &Plan, index: usize, step: SplitStep) -> String {
+        let at_source = matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source);
+        let has_partition = index < self.scenario.topics[self.topic].partitions.into();
+        let split = match at_source && has_partition {
+            true => say!(self, "partition", partition = index),
+            false => say!(self, "subtask", subtask = index),
+        };
+        match step.last_seen {
+            None if has_partition => say!(self, "stall-empty", split),
+            None => say!(self, "stall-no-partition", split),
+            Some(since) if step.watermark == DAWN => {
+                say!(self, "stall-silent", split, since = self.instant(since))
+            }
+            Some(since) => say!(
+                self,
+                "stall-behind",
+                split,
+                now = self.instant(step.watermark),
+                since = self.instant(since)
+            ),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The one face that the page and the command call. It does no I/O.
+
+mod bars;
+mod fit;
+mod index;
+mod page;
+mod progress;
+mod remedy;
+mod session;
+mod stage;
+mod tables;
+mod view;
+mod why;
+
+use tideline_lang::edit;
+pub use tideline_lang::{Parsed, render};
+use tideline_model::{Diagnostic, Edit, Engine};
+pub use tideline_sim::Job;
+
+pub use self::session::{Dropped, Produced, Session};
+pub use self::why::Finding;
+
+/// Reads a text, and finds all that is wrong with it short of running it.
+pub fn read(text: &str) -> Parsed {
+    let mut parsed = tideline_lang::parse(text);
+    if !parsed.diagnostics.iter().any(Diagnostic::is_error) {
+        parsed.diagnostics.extend(tideline_sim::review(&parsed.scenario));
+        parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    }
+    parsed
+}
+
+/// Runs a text. It is refused with all its diagnostics, of which at least one is an error.
+pub fn start(text: &str) -> Job<Result<Session, Vec<Diagnostic>>> {
+    start_parsed(text, read(text))
+}
+
+/// Runs a text that has been read.
+pub fn start_parsed(text: &str, parsed: Parsed) -> Job<Result<Session, Vec<Diagnostic>>> {
+    let text = text.into();
+    Job::new(|pace| async move { Produced::new(text, parsed, &pace).await?.session(&pace).await })
+}
+
+/// The first half of `start`: puts the records on their topics.
+pub fn produce(text: &str) -> Job<Result<Produced, Vec<Diagnostic>>> {
+    let (parsed, text) = (read(text), text.into());
+    Job::new(|pace| async move { Produced::new(text, parsed, &pace).await })
+}
+
+pub fn switch_engine(text: &str, engine: Engine) -> Vec<Edit> {
+    edit::set_engine(text, &tideline_lang::parse(text).scenario, engine)
+}

@@ -1,0 +1,83 @@
+//! Stream time and watermarks as lines.
+
+use tideline_core::{DAWN, Moment, floor};
+use tideline_explain::say;
+use tideline_model::{Millis, ProgressLine, TimeDomain};
+use tideline_sim::{Plan, Timekeeping, Trail};
+
+use crate::page::Page;
+use crate::stage::Stage;
+
+/// Of more splits than this, the first are drawn, and the one that holds time back.
+const MOST_SPLITS: usize = 12;
+
+/// The bold lines come first, in the order of `Trace::trails`.
+pub fn lines(stage: &Stage, page: &Page, now: Moment) -> Vec<ProgressLine> {
+    let Some(plan) = stage.outcome.plan().filter(|plan| plan.time != Timekeeping::None) else {
+        return Vec::new();
+    };
+    let trails = &page.windows.trace.trails;
+    let bold = trails.iter().map(|trail| bold(stage, plan, page, trail, now));
+    bold.chain(trails.iter().flat_map(|trail| thin(stage, plan, page, trail, now))).collect()
+}
+
+fn bold(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> ProgressLine {
+    let (narrator, topic) = (stage.narrator(), &stage.session.scenario().topics[stage.topic]);
+    let label = match plan.time {
+        Timekeeping::Clock { .. } if plan.domain == TimeDomain::Processing => say!(narrator, "label-clock"),
+        _ if !plan.task_per_partition => say!(narrator, "label-watermark"),
+        _ if topic.partitions_at(Millis::MAX) == 1 => say!(narrator, "label-stream-time"),
+        _ => say!(narrator, "label-stream-time-of", partition = trail.partition),
+    };
+    let line = ProgressLine { label, bold: true, steps: Vec::new(), continuous: false, remark: None };
+    match plan.time {
+        Timekeeping::Clock { lag, stride } => {
+            let steps =
+                [page.clock.from.min(now.clock), now.clock].map(|clock| (clock, floor(clock - lag, stride)));
+            ProgressLine { steps: steps.into(), continuous: true, ..line }
+        }
+        _ => ProgressLine { steps: staircase(trail.steps.iter().copied(), page, now), ..line },
+    }
+}
+
+fn thin(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> Vec<ProgressLine> {
+    let (narrator, topic) = (stage.narrator(), &stage.session.scenario().topics[stage.topic]);
+    let at_source = matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source);
+    let has_ended =
+        trail.steps.last().is_some_and(|&(moment, time)| moment <= now && time == tideline_core::END_OF_TIME);
+    let is_behind = |least| trail.splits_at(now).any(|step| step.watermark > least);
+    let slowest = trail
+        .slowest_split(now)
+        .filter(|(_, step)| !has_ended && is_behind(step.watermark))
+        .map(|(split, _)| split);
+    let splits = trail.splits.iter().zip(trail.splits_at(now)).enumerate();
+    let line =
+        |(split, (steps, current)): (usize, (&Vec<tideline_sim::SplitStep>, tideline_sim::SplitStep))| {
+            ProgressLine {
+                label: match at_source && split < topic.partitions.into() {
+                    true => format!("{}-{split}", topic.name),
+                    false => say!(narrator, "subtask", subtask = split),
+                },
+                bold: false,
+                steps: staircase(steps.iter().map(|step| (step.moment, step.watermark)), page, now),
+                continuous: false,
+                remark: match current.idle {
+                    true => Some(say!(narrator, "remark-idle")),
+                    false => (Some(split) == slowest).then(|| say!(narrator, "remark-holds-back")),
+                },
+            }
+        };
+    splits.filter(|&(split, _)| split < MOST_SPLITS || Some(split) == slowest).map(line).collect()
+}
+
+fn staircase(
+    steps: impl Iterator<Item = (Moment, Millis)>,
+    page: &Page,
+    now: Moment,
+) -> Vec<(Millis, Millis)> {
+    let known = steps.take_while(|&(moment, _)| moment <= now).filter(|&(_, time)| time > DAWN);
+    let opening = page.clock.from.min(now.clock);
+    let mut steps: Vec<_> = known.map(|(moment, time)| (moment.clock.max(opening), time)).collect();
+    steps.dedup_by_key(|&mut (_, time)| time);
+    steps
+}

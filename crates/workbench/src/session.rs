@@ -1,0 +1,161 @@
+//! One run of one text, with what has been worked out for looking at it.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use tideline_explain::{Catalogue, Narrator};
+use tideline_lang::Parsed;
+use tideline_model::{Diagnostic, Outcome, Scenario, Span};
+use tideline_sim::{Inputs, Job, Pace, QueryRun, Run};
+
+use crate::stage::{Memo, Stage};
+
+/// A scenario whose records are on their topics.
+#[derive(Clone)]
+pub struct Produced {
+    pub(crate) text: Rc<str>,
+    pub(crate) scenario: Rc<Scenario>,
+    pub(crate) inputs: Inputs,
+    notes: Vec<Diagnostic>,
+}
+
+pub struct Session {
+    pub(crate) produced: Produced,
+    pub(crate) run: Run,
+    pub(crate) catalogue: Catalogue,
+    /// What is shown of a scenario without queries.
+    onlooker: QueryRun,
+    /// For each query, or for the onlooker.
+    memos: Vec<RefCell<Memo>>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+/// A record that the real engine would count as dropped.
+pub struct Dropped<'a> {
+    pub query: &'a str,
+    /// The scripted record that it is, or that led to it.
+    pub record: Option<u32>,
+    /// False if another window still took it.
+    pub lost: bool,
+    pub reason: String,
+}
+
+impl Produced {
+    pub(crate) async fn new(text: Rc<str>, parsed: Parsed, pace: &Pace) -> Result<Self, Vec<Diagnostic>> {
+        let Parsed { scenario, diagnostics: notes, .. } = parsed;
+        if notes.iter().any(Diagnostic::is_error) {
+            return Err(notes);
+        }
+        let inputs = tideline_sim::produce(&scenario, pace).await.map_err(|error| vec![error])?.into();
+        Ok(Self { text, scenario: scenario.into(), inputs, notes })
+    }
+
+    /// The second half of `start`: runs the queries.
+    pub fn run(&self) -> Job<Result<Session, Vec<Diagnostic>>> {
+        let produced = self.clone();
+        Job::new(|pace| async move { produced.session(&pace).await })
+    }
+
+    pub(crate) async fn session(self, pace: &Pace) -> Result<Session, Vec<Diagnostic>> {
+        let run = tideline_sim::run(&self.scenario, &self.inputs, pace).await.map_err(|error| vec![error])?;
+        let shown = run.logs.get(shown_topic(&run)).filter(|_| run.queries.is_empty());
+        let onlooker = QueryRun::onlooker(shown.cloned().unwrap_or_default());
+        let memos = (0..run.queries.len().max(1)).map(|_| RefCell::default()).collect();
+        let catalogue = Catalogue::english();
+        let mut session =
+            Session { produced: self, run, catalogue, onlooker, memos, line_starts: OnceCell::new() };
+        let notes: Vec<_> = session.stages().filter_map(|stage| stage.tick_note()).collect();
+        session.produced.notes.extend(notes);
+        Ok(session)
+    }
+
+    /// The same records under an edited text, if that runs. The edit must leave the records alone.
+    pub(crate) fn with_text(&self, text: String) -> Option<Self> {
+        let Parsed { scenario, diagnostics: notes, .. } = crate::read(&text);
+        let runs = !notes.iter().any(Diagnostic::is_error);
+        runs.then(|| Self {
+            text: text.into(),
+            scenario: scenario.into(),
+            inputs: self.inputs.clone(),
+            notes,
+        })
+    }
+}
+
+impl Session {
+    pub fn text(&self) -> &str {
+        &self.produced.text
+    }
+
+    pub fn scenario(&self) -> &Scenario {
+        &self.produced.scenario
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// What the author should know, though the scenario runs.
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.produced.notes
+    }
+
+    /// Query by query, in order of arrival.
+    pub fn dropped(&self) -> impl Iterator<Item = Dropped<'_>> {
+        self.stages().flat_map(|stage| {
+            let counted = stage.outcome.refusals().iter().filter(|refusal| refusal.counted);
+            counted.map(move |refusal| Dropped {
+                query: stage.query.map_or("", |query| &query.name),
+                record: stage.outcome.input.cause(refusal.row as usize),
+                lost: refusal.outcome != Outcome::PartlyLate,
+                reason: stage.narrator().reason(refusal),
+            })
+        })
+    }
+
+    /// The number of the line that a span starts on, from 1.
+    pub fn line(&self, span: Span) -> usize {
+        let starts = self
+            .line_starts
+            .get_or_init(|| self.text().match_indices('\n').map(|(end, _)| end as u32 + 1).collect());
+        starts.partition_point(|&start| start <= span.start) + 1
+    }
+
+    pub(crate) fn stages(&self) -> impl Iterator<Item = Stage<'_>> {
+        (0..self.memos.len()).map(|query| self.stage(query))
+    }
+
+    /// A query or, past the last, the last.
+    pub(crate) fn stage(&self, query: usize) -> Stage<'_> {
+        let number = query.min(self.memos.len() - 1);
+        let (query, outcome) = (self.scenario().queries.get(number), self.run.queries.get(number));
+        let topic = query.map_or_else(|| shown_topic(&self.run), |query| query.from);
+        Stage {
+            session: self,
+            number,
+            query,
+            topic,
+            outcome: outcome.unwrap_or(&self.onlooker),
+            memo: &self.memos[number],
+        }
+    }
+}
+
+impl tideline_explain::Lines for Session {
+    fn line(&self, span: Span) -> usize {
+        self.line(span)
+    }
+}
+
+impl<'a> Stage<'a> {
+    pub fn narrator(&self) -> Narrator<'a> {
+        let Self { session, query, topic, outcome, .. } = *self;
+        let (catalogue, scenario, run) = (&session.catalogue, session.scenario(), &session.run);
+        Narrator { catalogue, scenario, run, query, topic, outcome, lines: session }
+    }
+}
+
+/// The first topic that has records.
+fn shown_topic(run: &Run) -> usize {
+    run.logs.iter().position(|log| !log.is_empty()).unwrap_or(0)
+}

@@ -1,0 +1,134 @@
+//! One query of a session, as something to look at.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use tideline_core::Moment;
+use tideline_model::{
+    Cadence, Diagnostic, Fix, Focus, Grouping, Outcome, Query, Selection, Spanned, TopicId,
+};
+use tideline_sim::{KeyId, NULL_KEY, Pace, QueryRun, Timekeeping};
+
+use crate::Session;
+use crate::index::Index;
+use crate::page::{Page, Strip};
+
+/// Up to this many records, a scenario is run again to check a suggestion or to find what to note.
+pub const RECORDS_TO_RETRY: u32 = 100_000;
+
+#[derive(Clone, Copy)]
+pub struct Stage<'a> {
+    pub session: &'a Session,
+    pub number: usize,
+    /// Without one, the records of `topic` are only looked at.
+    pub query: Option<&'a Query>,
+    pub topic: TopicId,
+    pub outcome: &'a QueryRun,
+    pub memo: &'a RefCell<Memo>,
+}
+
+/// What is kept between frames, so that a frame costs no more than what it shows.
+#[derive(Default)]
+pub struct Memo {
+    index: Option<Rc<Index>>,
+    strip: Option<Rc<Strip>>,
+    page: Option<Rc<Page>>,
+    /// The rows that only the period of the watermark kept.
+    beat_the_tick: Vec<u32>,
+    pub fix: Option<(Selection, Option<Fix>)>,
+}
+
+impl Stage<'_> {
+    pub fn index(&self) -> Rc<Index> {
+        self.memo.borrow_mut().index.get_or_insert_with(|| Index::new(self).into()).clone()
+    }
+
+    /// The page that the playhead is on.
+    pub fn page(&self, focus: &Focus, now: Moment) -> Rc<Page> {
+        let (strip, page) = (self.memo.borrow().strip.clone(), self.memo.borrow().page.clone());
+        let strip =
+            strip.filter(|strip| strip.serves(focus)).unwrap_or_else(|| Strip::new(self, focus).into());
+        let number = strip.page_at(self.outcome.input.rows_by(now));
+        let page = page.filter(|page| Rc::ptr_eq(&page.strip, &strip) && page.number == number);
+        let page = page.unwrap_or_else(|| Page::new(self, strip.clone(), number).into());
+        let mut memo = self.memo.borrow_mut();
+        (memo.strip, memo.page) = (Some(strip), Some(page.clone()));
+        page
+    }
+
+    pub fn shown_page(&self) -> Option<Rc<Page>> {
+        self.memo.borrow().page.clone()
+    }
+
+    /// The row of the input that is the scripted record with this number.
+    pub fn row_of(&self, record: u32) -> Option<usize> {
+        let input = &self.outcome.input;
+        let row = input.arrived.partition_point(|&arrived| arrived <= record);
+        (row < input.len() && input.cause(row) == Some(record) && input.tag[row].kind.is_none())
+            .then_some(row)
+    }
+
+    /// The playhead, kept within the run.
+    pub fn now(&self, playhead: Moment) -> Moment {
+        let clock = &self.session.run.clock;
+        let last = clock.after_arrivals(playhead.clock.clamp(clock.start, clock.runs_to));
+        playhead.clamp(clock.before_arrivals(last.clock), last)
+    }
+
+    /// The key of the lane that a row of the input is drawn in. A record that reaches no group keeps to its own
+    /// key's, if groups go by key.
+    #[inline]
+    pub fn lane(&self, row: usize) -> KeyId {
+        let by_key = || {
+            self.query
+                .and_then(|query| query.aggregation.as_ref())
+                .is_some_and(|it| it.grouping == Grouping::ByKey)
+        };
+        match self.outcome.group(row) {
+            NULL_KEY if by_key() && !self.outcome.input.key(row).is_null() => self.outcome.input.key[row],
+            key => key,
+        }
+    }
+
+    /// The key of the lane that a result belongs to, if there is one.
+    #[inline]
+    pub fn result_lane(&self, row: usize) -> Option<KeyId> {
+        let (results, keys) = (&self.outcome.results, self.outcome.keys());
+        if std::ptr::eq(&*results.keys, keys) {
+            Some(results.key[row])
+        } else {
+            keys.find(results.keys.bytes(results.key[row]))
+        }
+    }
+
+    pub fn beat_the_tick(&self, row: usize) -> bool {
+        self.memo.borrow().beat_the_tick.binary_search(&(row as u32)).is_ok()
+    }
+
+    /// A watermark that is published at ticks keeps records that read as if they should be dropped. This finds
+    /// them by running the query with one that is published for each record, and notes the first.
+    pub fn tick_note(&self) -> Option<Diagnostic> {
+        let Timekeeping::Records { rules, .. } = self.outcome.plan()?.time else { return None };
+        if rules.period.is_none()
+            || self.session.run.records > RECORDS_TO_RETRY
+            || self.outcome.times().is_sorted()
+        {
+            return None;
+        }
+        let mut scenario = self.session.scenario().clone();
+        let query = &mut scenario.queries[self.number];
+        query.watermark.every = Some(Spanned { value: Cadence::Record, span: query.span });
+        let run =
+            Pace::unbroken(tideline_sim::run(&scenario, &self.session.produced.inputs, &Pace::default()))
+                .ok()?;
+        let late =
+            run.queries[self.number].refusals().iter().filter(|refusal| refusal.outcome == Outcome::Late);
+        let rows: Vec<_> = late
+            .map(|late| late.row)
+            .filter(|&row| self.outcome.outcomes()[row as usize].is_taken())
+            .collect();
+        let note = self.narrator().tick_note(*rows.first()? as usize);
+        self.memo.borrow_mut().beat_the_tick = rows;
+        note
+    }
+}

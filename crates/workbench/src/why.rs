@@ -1,0 +1,218 @@
+//! Picks what to explain, and gathers the facts for it.
+
+use tideline_core::{Moment, Shape};
+use tideline_explain::{Reception, Sentence, Standing};
+use tideline_model::{Explanation, Fate, Focus, Interval, MAX_TIME, Outcome, Refusal, Selection, Span};
+use tideline_sim::{Excerpt, KeyId};
+
+use crate::page::{Page, Windows};
+use crate::stage::Stage;
+use crate::{Session, remedy};
+
+/// `Session::explain` checks suggestions for this many findings of each kind in each query.
+const MOST_FIXES: usize = 20;
+
+/// A record that was dropped or a window that has not emitted, with the reason.
+pub struct Finding<'a> {
+    pub query: &'a str,
+    pub explanation: Explanation,
+}
+
+impl Session {
+    /// All that the queries have lost or still hold at the end of the run.
+    pub fn explain(&self) -> impl Iterator<Item = Finding<'_>> {
+        self.stages().flat_map(|stage| {
+            let refusals = stage.outcome.refusals().iter().enumerate();
+            let drops =
+                refusals.map(move |(index, refusal)| refused(&stage, refusal, None, index < MOST_FIXES));
+            let findings = drops.chain(std::iter::once_with(move || unemitted(&stage)).flatten());
+            findings.map(move |explanation| Finding {
+                query: stage.query.map_or("", |query| &query.name),
+                explanation,
+            })
+        })
+    }
+}
+
+fn unemitted(stage: &Stage) -> Vec<Explanation> {
+    let (outcome, now) = (stage.outcome, stage.now(Moment::AFTER_ALL));
+    if outcome.results.is_empty()
+        && stage.query.is_some()
+        && !outcome.outcomes().iter().any(|outcome| outcome.is_taken())
+    {
+        return Vec::from_iter(nothing_taken(stage, now));
+    }
+    let keys: Vec<_> = (0..outcome.keys().count() as KeyId).collect();
+    let time = Interval { from: outcome.earliest_unemitted(), to: MAX_TIME };
+    let windows = Windows::new(
+        stage,
+        &Excerpt { rows: outcome.input.len()..outcome.input.len(), keys: &keys, time, thins: false },
+    );
+    let mut held: Vec<_> =
+        windows.standings(stage, now).map(|(_, standing)| standing).filter(|it| it.hold.is_some()).collect();
+    held.sort_by_key(|standing| (standing.life.window.end, standing.life.key));
+    held.iter()
+        .enumerate()
+        .filter_map(|(index, standing)| window(stage, standing, index < MOST_FIXES))
+        .collect()
+}
+
+/// About the selection or, without one, about what matters most at the playhead.
+pub fn explain(stage: &Stage, page: &Page, focus: &Focus, now: Moment) -> Option<Explanation> {
+    let chosen = focus.selected.and_then(|selection| selected(stage, page, selection, now));
+    let is_over = now == stage.now(Moment::AFTER_ALL);
+    chosen
+        .or_else(|| is_over.then(|| verdict(stage, page, now)).flatten())
+        .or_else(|| latest(stage, page, now))
+}
+
+fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Option<Explanation> {
+    let outcome = stage.outcome;
+    match selection {
+        Selection::Record(row) if (row as usize) < outcome.input.len() => {
+            Some(record(stage, page, row as usize, now))
+        }
+        Selection::Result(row) if (row as usize) < outcome.results.rows_by(now) => {
+            Some(result(stage, row as usize))
+        }
+        Selection::Window { key, window: bounds } => {
+            let standings = page.windows.standings(stage, now).map(|(_, standing)| standing);
+            let same =
+                standings.filter(|standing| (standing.life.key, standing.life.window) == (key, bounds));
+            window(stage, &same.last()?, true)
+        }
+        Selection::Text(byte) => {
+            let written =
+                stage.session.run.written().iter().find(|(_, span)| (span.start..=span.end).contains(&byte));
+            Some(record(stage, page, stage.row_of(written?.0)?, now))
+        }
+        _ => None,
+    }
+}
+
+/// What a finished run has lost or, failing that, why it holds something back.
+fn verdict(stage: &Stage, page: &Page, now: Moment) -> Option<Explanation> {
+    let standings = page.windows.standings(stage, now).map(|(_, standing)| standing);
+    let held = standings.filter_map(|standing| Some((!standing.hold?.is_for_good(), standing)));
+    let held = held.min_by_key(|(may_come, standing)| (*may_come, standing.life.window.end));
+    let is_silent = stage.outcome.results.is_empty() && held.is_some();
+    let refusals = stage.outcome.refusals();
+    let from =
+        refusals.partition_point(|refusal| page.rows().first().is_some_and(|&first| refusal.row < first));
+    let on_page = refusals[from..]
+        .iter()
+        .take(10_000)
+        .filter(|refusal| page.rows().binary_search(&refusal.row).is_ok());
+    let loss = on_page.min_by_key(|refusal| refusal.outcome == Outcome::PartlyLate).or(refusals.last());
+    match loss.filter(|_| !is_silent) {
+        Some(refusal) => Some(refused(stage, refusal, Some(page), true)),
+        None => window(stage, &held?.1, true),
+    }
+}
+
+/// The last thing that happened.
+fn latest(stage: &Stage, page: &Page, now: Moment) -> Option<Explanation> {
+    let (input, results) = (&stage.outcome.input, &stage.outcome.results);
+    let Some(row) = input.rows_by(now).checked_sub(1) else { return nothing_taken(stage, now) };
+    let is_news = |&last: &usize| {
+        let is_update =
+            stage.outcome.plan().is_none_or(|plan| plan.rules.emit_updates && plan.suppress.is_none());
+        let is_plain = is_update || stage.outcome.refusal(row).is_some();
+        results.moment(last) > input.moment(row) || (results.moment(last) == input.moment(row) && !is_plain)
+    };
+    Some(
+        results
+            .rows_by(now)
+            .checked_sub(1)
+            .filter(is_news)
+            .map_or_else(|| record(stage, page, row, now), |last| result(stage, last)),
+    )
+}
+
+/// For a query that has no record, or none that it has not filtered out.
+fn nothing_taken(stage: &Stage, now: Moment) -> Option<Explanation> {
+    let narrator = stage.narrator();
+    match stage.outcome.input.rows_by(now) {
+        _ if stage.session.scenario().topics.is_empty() => None,
+        0 => Some(plain(None, stage.query.map(|query| query.span), narrator.emptiness())),
+        _ if stage.outcome.refusal(0).is_some() => None,
+        _ => {
+            Some(plain(Some(Selection::Record(0)), narrator.span(0), narrator.fate(0, &Reception::default())))
+        }
+    }
+}
+
+fn plain(
+    subject: Option<Selection>,
+    span: Option<Span>,
+    Sentence { tone, headline, text }: Sentence,
+) -> Explanation {
+    Explanation { subject, span, tone, headline, text, missed: None, fix: None }
+}
+
+fn record(stage: &Stage, page: &Page, row: usize, now: Moment) -> Explanation {
+    let narrator = stage.narrator();
+    let sentence = match stage.outcome.refusal(row) {
+        _ if row >= stage.outcome.input.rows_by(now) => narrator.awaited(row),
+        Some(refusal) => return refused(stage, refusal, Some(page), true),
+        None => narrator.fate(row, &reception(stage, page, row)),
+    };
+    plain(Some(Selection::Record(row as u32)), narrator.span(row), sentence)
+}
+
+fn reception(stage: &Stage, page: &Page, row: usize) -> Reception {
+    let (outcome, time) = (stage.outcome, stage.outcome.times()[row]);
+    let (key, moment) = (outcome.group(row), outcome.input.moment(row));
+    let windows = match outcome.plan().map(|plan| plan.rules.shape) {
+        Some(Shape::Aligned(grid)) => grid.windows(grid.first_start(time), grid.last_start(time)).collect(),
+        _ => {
+            let lives = page.windows.trace.lives.iter().filter(|life| life.key == key);
+            let changed = lives.filter(|life| life.values.iter().any(|&(changed, _)| changed == moment));
+            changed
+                .map(|life| life.window)
+                .filter(|window| (window.start..=window.end).contains(&time))
+                .collect()
+        }
+    };
+    let is_out_of_order = stage.index().fate(stage, row) == Fate::OutOfOrder;
+    Reception { windows, met: page.met(row as u32), is_out_of_order, beat_the_tick: stage.beat_the_tick(row) }
+}
+
+fn refused(stage: &Stage, refusal: &Refusal, page: Option<&Page>, with_fix: bool) -> Explanation {
+    let (narrator, row) = (stage.narrator(), refusal.row as usize);
+    let missed = refusal.window.zip(stage.outcome.plan()).zip(page).map(|((window, plan), page)| {
+        let mut trails = page.windows.trace.trails.iter();
+        let trail =
+            trails.find(|trail| trail.met.binary_search_by_key(&refusal.row, |&(row, _)| row).is_ok());
+        let closing = trail
+            .and_then(|trail| trail.steps.iter().find(|&&(_, time)| time >= plan.rules.closes_at(window)));
+        let closed =
+            closing.map_or(stage.outcome.input.clock[row], |(moment, _)| moment.clock.max(page.clock.from));
+        (window, narrator.bounds(window), closed)
+    });
+    Explanation {
+        missed,
+        fix: with_fix.then(|| remedy::keep(stage, refusal)).flatten(),
+        ..plain(
+            Some(Selection::Record(refusal.row)),
+            narrator.span(row),
+            narrator.fate(row, &Reception::default()),
+        )
+    }
+}
+
+fn result(stage: &Stage, row: usize) -> Explanation {
+    let span = stage.outcome.results.cause(row).and_then(|record| stage.session.run.span(record));
+    plain(Some(Selection::Result(row as u32)), span, stage.narrator().result(row))
+}
+
+fn window(stage: &Stage, standing: &Standing, with_fix: bool) -> Option<Explanation> {
+    let subject = Selection::Window { key: standing.life.key, window: standing.life.window };
+    let span = stage.query?.aggregation.as_ref()?.window.map(|window| window.span);
+    // A window that the run goes on to emit needs no change.
+    let is_over = standing.now == stage.now(Moment::AFTER_ALL);
+    Some(Explanation {
+        fix: (with_fix && is_over).then(|| remedy::emit(stage, standing)).flatten(),
+        ..plain(Some(subject), span, stage.narrator().standing(stage.outcome.plan()?, standing))
+    })
+}
