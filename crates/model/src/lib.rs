@@ -11,6 +11,7 @@ mod query;
 mod scenario;
 mod source;
 mod study;
+mod target;
 mod view;
 
 pub use change::*;
@@ -24,5 +25,6 @@ pub use query::*;
 pub use scenario::*;
 pub use source::*;
 pub use study::*;
+pub use target::*;
 pub use tideline_core::{Assignor, MAX_TIME, Millis, Moment, Partitioner, Window};
 pub use view::*;
