@@ -8,7 +8,7 @@ use crate::pen::{MARGIN, Pen, beside};
 use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject, words};
 
 pub fn trade_off(sweep: &TradeOff, frame: Frame) -> Picture {
-    let (mut pen, theme, name) = (Pen::new(frame), frame.theme, words::setting(sweep.setting));
+    let (mut pen, theme, name) = (Pen::new(frame), frame.theme, sweep.setting.word());
     let legend = [(Glyph::Dot, words::IN_USE), (Glyph::Hollow, words::TRIED)];
     let top = glyph::heading(&mut pen, words::TRADE_OFF, words::TRADE_OFF_AXES, &legend) + 24.0;
     let plot =

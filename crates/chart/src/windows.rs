@@ -25,9 +25,7 @@ pub fn side(name: &str, view: &View, frame: Frame) -> Picture {
 
 fn titled(title: &str, mut legend: Vec<(Glyph, &str)>, view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
-    legend.extend(
-        view.wait.filter(|&(_, length)| length > 0).map(|(wait, _)| (Glyph::Hatch, words::setting(wait))),
-    );
+    legend.extend(view.wait.filter(|&(_, length)| length > 0).map(|(wait, _)| (Glyph::Hatch, wait.word())));
     let top = glyph::heading(&mut pen, title, words::time_axis(view.domain), &legend) + 20.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let time = Scale::new(view.time, left, right);

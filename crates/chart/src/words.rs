@@ -2,7 +2,7 @@
 
 use tideline_model::{
     Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, Setting,
-    TimeDomain, Trial, duration,
+    TimeDomain, Trial, duration, percent,
 };
 
 pub const WINDOWS: &str = "Windows";
@@ -42,18 +42,6 @@ pub fn fate(fate: Option<Fate>) -> &'static str {
         Some(Fate::Dropped) => "dropped",
         Some(Fate::Filtered) => "filtered",
         Some(Fate::Unassigned) => "in no window",
-    }
-}
-
-pub fn setting(setting: Setting) -> &'static str {
-    match setting {
-        Setting::Size => "size",
-        Setting::Gap => "gap",
-        Setting::Grace => "grace",
-        Setting::Lateness => "lateness",
-        Setting::Retention => "retention",
-        Setting::Lag => "lag",
-        Setting::Idle => "idle",
     }
 }
 
@@ -132,11 +120,6 @@ pub fn trial_tip(setting: &str, trial: &Trial) -> String {
         "{setting}={value}\ndrops {}, and results come {delay} after their window",
         percent(trial.dropped)
     )
-}
-
-/// Never rounded to nothing.
-pub fn percent(share: f64) -> String {
-    format!("{}%", (share * 10_000.0).ceil() / 100.0)
 }
 
 pub fn result_tip(value: f64, at: &str) -> String {

@@ -6,6 +6,7 @@ mod record;
 mod remedy;
 mod result;
 mod standing;
+mod study;
 mod window;
 
 pub use catalogue::{Catalogue, Filling};
@@ -13,3 +14,4 @@ pub use narrator::{Lines, Narrator, Sentence, brief};
 pub use record::Reception;
 pub use remedy::{Remedy, as_written};
 pub use standing::{Hold, Standing};
+pub use study::{Output, Suspect};

@@ -145,7 +145,7 @@ impl Narrator<'_> {
     }
 
     /// A result's value: its fields with their names, if it has any.
-    pub(crate) fn value(&self, value: &Value) -> String {
+    pub fn value(&self, value: &Value) -> String {
         match value {
             Value::Object(object) => fields(object.iter().map(|(name, value)| (name, value))),
             _ => brief(value),

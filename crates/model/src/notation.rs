@@ -68,6 +68,12 @@ pub fn duration(length: Millis) -> String {
     text
 }
 
+/// `12.5%`, rounded up so that a small share never reads as none.
+pub fn percent(share: f64) -> String {
+    let hundredths = (share * 10_000.0 - 1e-6).ceil() as u64;
+    format!("{}{}%", hundredths / 100, fraction(hundredths % 100 * 10))
+}
+
 fn time_of_day(time: Millis) -> String {
     let time = time.rem_euclid(DAY) as u64;
     let seconds = time / 1000;

@@ -18,7 +18,7 @@ pub enum Study {
 
 /// What a study shows at the playhead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Finding {
+pub struct StudyView {
     pub verdict: Explanation,
     pub evidence: Evidence,
 }

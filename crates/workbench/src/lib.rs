@@ -1,6 +1,7 @@
 //! The one face that the page and the command call. It does no I/O.
 
 mod bars;
+mod change;
 mod fit;
 mod index;
 mod page;
@@ -8,16 +9,18 @@ mod progress;
 mod remedy;
 mod session;
 mod stage;
+mod study;
 mod tables;
 mod view;
 mod why;
 
-use tideline_lang::edit;
-pub use tideline_lang::{Parsed, render};
-use tideline_model::{Diagnostic, Edit, Engine};
+pub use tideline_lang::{Parsed, complete, define, render};
+use tideline_model::Diagnostic;
 pub use tideline_sim::Job;
 
+pub use self::change::change;
 pub use self::session::{Dropped, Produced, Session};
+pub use self::study::{Studied, start_study};
 pub use self::why::Finding;
 
 /// Reads a text, and finds all that is wrong with it short of running it.
@@ -45,8 +48,4 @@ pub fn start_parsed(text: &str, parsed: Parsed) -> Job<Result<Session, Vec<Diagn
 pub fn produce(text: &str) -> Job<Result<Produced, Vec<Diagnostic>>> {
     let (parsed, text) = (read(text), text.into());
     Job::new(|pace| async move { Produced::new(text, parsed, &pace).await })
-}
-
-pub fn switch_engine(text: &str, engine: Engine) -> Vec<Edit> {
-    edit::set_engine(text, &tideline_lang::parse(text).scenario, engine)
 }

@@ -16,7 +16,7 @@ pub struct Produced {
     pub(crate) text: Rc<str>,
     pub(crate) scenario: Rc<Scenario>,
     pub(crate) inputs: Inputs,
-    notes: Vec<Diagnostic>,
+    pub(crate) notes: Vec<Diagnostic>,
 }
 
 pub struct Session {

@@ -142,7 +142,7 @@ fn nothing_taken(stage: &Stage, now: Moment) -> Option<Explanation> {
     }
 }
 
-fn plain(
+pub fn plain(
     subject: Option<Selection>,
     span: Option<Span>,
     Sentence { tone, headline, text }: Sentence,

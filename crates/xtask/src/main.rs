@@ -52,7 +52,11 @@ fn dist(workshop: &Workshop, build: Build) -> Result<()> {
 }
 
 fn test(workshop: &Workshop) -> Result<()> {
-    cmd!(workshop.shell, "cargo test --workspace --exclude tideline-ui --exclude tideline-worker").run()?;
+    cmd!(
+        workshop.shell,
+        "cargo test --workspace --exclude tideline-ui --exclude tideline-worker --exclude tideline-annex"
+    )
+    .run()?;
     browser_tests(workshop, Build::Release, &[])
 }
 

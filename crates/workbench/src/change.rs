@@ -1,0 +1,20 @@
+//! Turns what a control asks for into edits.
+
+use tideline_explain::as_written;
+use tideline_lang::{edit, parse};
+use tideline_model::{Change, Edit};
+
+/// No edits, if the text has no place for the change.
+pub fn change(text: &str, change: Change) -> Vec<Edit> {
+    let scenario = &parse(text).scenario;
+    match change {
+        Change::Engine(engine) => edit::set_engine(text, scenario, engine),
+        Change::Setting { query, setting, value } => {
+            let set = |query| edit::set_setting(text, query, as_written(query, setting), value);
+            scenario.queries.get(query).map(set).unwrap_or_default()
+        }
+        Change::Move { record, time, arrival } => edit::move_record(text, scenario, record, time, arrival),
+        Change::Add { like, time } => edit::add_record(text, scenario, like, time),
+        Change::Delete(record) => edit::delete_record(text, scenario, record),
+    }
+}

@@ -1,0 +1,185 @@
+//! The same records under each engine, or under each of the queries that read them.
+
+use std::collections::HashSet;
+
+use tideline_core::{Millis, Window};
+use tideline_model::{
+    Cadence, Engine, Evidence, Explanation, Focus, Interval, Outcome, Selection, Side, Spanned, StudyView,
+    View,
+};
+use tideline_sim::{Log, Pace};
+
+use super::remark;
+use crate::Session;
+use crate::stage::Stage;
+use crate::why::plain;
+
+/// Each side is a whole run, and a chart.
+const MOST_SIDES: usize = 6;
+
+pub struct Comparison {
+    contenders: Vec<Contender>,
+    verdict: Explanation,
+    difference: Option<Difference>,
+}
+
+struct Contender {
+    name: String,
+    query: usize,
+    /// Or why the engine refuses the query.
+    session: Result<Session, String>,
+}
+
+#[derive(Clone, Copy)]
+enum Difference {
+    /// A row of the input.
+    Record(usize),
+    /// A row of the results of one of the sides that ran.
+    Result { side: usize, row: usize },
+}
+
+impl Comparison {
+    pub async fn new(stage: &Stage<'_>, pace: &Pace) -> Self {
+        let scenario = stage.session.scenario();
+        let readers =
+            (0..scenario.queries.len()).filter(|&query| scenario.queries[query].from == stage.topic);
+        let mut entries: Vec<_> = readers.map(|query| (query, None)).take(MOST_SIDES).collect();
+        if entries.len() < 2 {
+            entries = Engine::ALL.map(|engine| (stage.number, Some(engine))).into();
+        }
+        let mut contenders = Vec::new();
+        for (number, engine) in entries {
+            let mut varied = scenario.clone();
+            let query = &mut varied.queries[number];
+            let name = engine.map_or(query.name.clone(), |engine| engine.name().into());
+            query.engine = engine.unwrap_or(query.engine);
+            if engine == Some(Engine::Flink) {
+                // A record that beats a periodic watermark would read as a difference in the rules.
+                query.watermark.every.get_or_insert(Spanned { value: Cadence::Record, span: query.span });
+            }
+            let session = stage.varied(varied).session(pace).await;
+            let session = session.map_err(|errors| errors.into_iter().map(|error| error.message).collect());
+            contenders.push(Contender { name, query: number, session });
+        }
+        let sides = sides_that_ran(&contenders);
+        let difference = first_record(&sides).or_else(|| first_result(&sides));
+        let verdict = match difference {
+            Some(Difference::Record(row)) => {
+                let fates: Vec<_> =
+                    sides.iter().map(|(name, side)| (*name, side.outcome.outcomes()[row])).collect();
+                let narrator = stage.narrator();
+                plain(
+                    Some(Selection::Record(row as u32)),
+                    narrator.span(row),
+                    narrator.records_differ(row, &fates),
+                )
+            }
+            Some(Difference::Result { side, row }) => {
+                let (moment, results) =
+                    (sides[side].1.outcome.results.clock[row], &sides[side].1.outcome.results);
+                let agrees =
+                    |other: &Stage| emitted_at(&other.outcome.results, moment).contains(&gist(results, row));
+                let camps: Vec<_> = sides.iter().map(|(name, other)| (*name, agrees(other))).collect();
+                remark(sides[side].1.narrator().results_differ(row, &camps))
+            }
+            None => remark(stage.narrator().no_difference(sides.len())),
+        };
+        Self { contenders, verdict, difference }
+    }
+
+    pub fn view(&self, focus: &Focus) -> StudyView {
+        let side = |Contender { name, query, session }: &Contender| {
+            let view =
+                session.as_ref().map_err(String::clone).map(|session| self.look(session, *query, focus));
+            Side { name: name.clone(), query: *query, view }
+        };
+        let mut sides: Vec<Side> = self.contenders.iter().map(side).collect();
+        let times = sides.iter().flat_map(|side| &side.view).map(|view| view.time);
+        let time = times.reduce(|a, b| Interval { from: a.from.min(b.from), to: a.to.max(b.to) });
+        sides
+            .iter_mut()
+            .flat_map(|side| &mut side.view)
+            .for_each(|view| view.time = time.unwrap_or_default());
+        StudyView { verdict: self.verdict.clone(), evidence: Evidence::Sides(sides) }
+    }
+
+    /// Each side explains the selection or, without one, the first difference.
+    fn look(&self, session: &Session, query: usize, focus: &Focus) -> View {
+        let own = focus.selected.filter(|selected| !matches!(selected, Selection::Result(_)));
+        let view = |selected| session.view(&Focus { query, selected, ..focus.clone() });
+        let explains = |view: &View| {
+            let why = view.why.as_ref();
+            match own {
+                Some(Selection::Text(byte)) => {
+                    why.and_then(|why| why.span).is_some_and(|span| (span.start..=span.end).contains(&byte))
+                }
+                _ => why.is_some_and(|why| why.subject == own),
+            }
+        };
+        own.map(|own| view(Some(own)))
+            .filter(explains)
+            .unwrap_or_else(|| view(self.subject(&session.stage(query))))
+    }
+
+    fn subject(&self, stage: &Stage) -> Option<Selection> {
+        let (side, row) = match self.difference? {
+            Difference::Record(row) => return Some(Selection::Record(row as u32)),
+            Difference::Result { side, row } => (side, row),
+        };
+        let theirs = sides_that_ran(&self.contenders)[side].1.outcome.results.clone();
+        let (key, window) =
+            (stage.outcome.keys().find(theirs.keys.bytes(theirs.key[row]))?, theirs.window(row)?);
+        // Engines write a session's end in different ways, so a window goes by its start.
+        let ours = &stage.outcome.results;
+        let same = (0..ours.len())
+            .rfind(|&row| stage.result_lane(row) == Some(key) && start(ours, row) == Some(window.start));
+        Some(Selection::Window { key, window: same.and_then(|row| ours.window(row)).unwrap_or(window) })
+    }
+}
+
+fn sides_that_ran(contenders: &[Contender]) -> Vec<(&str, Stage<'_>)> {
+    let ran = contenders
+        .iter()
+        .filter_map(|it| Some((it.name.as_str(), it.session.as_ref().ok()?.stage(it.query))));
+    ran.collect()
+}
+
+/// The first record that one side counts and another does not.
+fn first_record(sides: &[(&str, Stage)]) -> Option<Difference> {
+    let share = |outcome: Outcome| (outcome.is_taken(), outcome == Outcome::PartlyLate);
+    let differences = sides.windows(2).filter_map(|pair| {
+        let [a, b] = [0, 1].map(|side| pair[side].1.outcome.outcomes());
+        a.iter().zip(b).position(|(&a, &b)| share(a) != share(b))
+    });
+    differences.min().map(Difference::Record)
+}
+
+/// The earliest result that some side does not emit at that time. The order within a millisecond is no difference.
+fn first_result(sides: &[(&str, Stage)]) -> Option<Difference> {
+    let logs: Vec<&Log> = sides.iter().map(|(_, side)| &*side.outcome.results).collect();
+    let unmatched = |(side, log): (usize, &&Log)| {
+        let mut others = (None, Vec::new());
+        let row = (0..log.len()).find(|&row| {
+            if others.0.replace(log.clock[row]) != Some(log.clock[row]) {
+                others.1 = logs.iter().map(|other| emitted_at(other, log.clock[row])).collect();
+            }
+            others.1.iter().any(|emitted| !emitted.contains(&gist(log, row)))
+        });
+        row.map(|row| (log.clock[row], side, row))
+    };
+    logs.iter().enumerate().filter_map(unmatched).min().map(|(_, side, row)| Difference::Result { side, row })
+}
+
+fn emitted_at(log: &Log, clock: Millis) -> HashSet<String> {
+    let first = log.clock.partition_point(|&at| at < clock);
+    (first..log.len()).take_while(|&row| log.clock[row] == clock).map(|row| gist(log, row)).collect()
+}
+
+/// What a result says, whichever engine wrote it.
+fn gist(log: &Log, row: usize) -> String {
+    format!("{} {} {}", log.key(row).to_json(), start(log, row).unwrap_or_default(), log.value(row).to_json())
+}
+
+fn start(log: &Log, row: usize) -> Option<Millis> {
+    log.window(row).map(|Window { start, .. }| start)
+}

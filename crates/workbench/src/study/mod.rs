@@ -1,0 +1,81 @@
+//! Questions that are answered by running variations of a scenario.
+
+mod compare;
+mod silence;
+mod trade_off;
+
+use tideline_explain::Sentence;
+use tideline_lang::Parsed;
+use tideline_model::{Diagnostic, Evidence, Explanation, Focus, Scenario, Study, StudyView};
+use tideline_sim::{Job, Pace};
+
+use self::compare::Comparison;
+use crate::stage::Stage;
+use crate::why::plain;
+use crate::{Produced, Session};
+
+/// A run, and what a study of one of its queries found.
+pub struct Studied {
+    pub session: Session,
+    findings: Option<Findings>,
+}
+
+enum Findings {
+    /// It follows the playhead.
+    Moving(Comparison),
+    Still(Box<StudyView>),
+}
+
+/// Like `start_parsed`, and then makes the study, if one is asked for.
+pub fn start_study(
+    text: &str,
+    parsed: Parsed,
+    study: Option<Study>,
+    query: usize,
+) -> Job<Result<Studied, Vec<Diagnostic>>> {
+    let text = text.into();
+    Job::new(|pace| async move {
+        let session = Produced::new(text, parsed, &pace).await?.session(&pace).await?;
+        let stage = session.stage(query);
+        let still = |view| Some(Findings::Still(Box::new(view)));
+        let findings = match study {
+            None => None,
+            Some(_) if stage.query.is_none() => {
+                still(inconclusive(stage.narrator().nothing_to_study("study-no-query")))
+            }
+            Some(Study::Compare) => Some(Findings::Moving(Comparison::new(&stage, &pace).await)),
+            Some(Study::TradeOff) => still(trade_off::sweep(&stage, &pace).await),
+            Some(Study::Silence) => still(silence::suspects(&stage, &pace).await),
+        };
+        Ok(Studied { session, findings })
+    })
+}
+
+impl Studied {
+    pub fn view(&self, focus: &Focus) -> Option<StudyView> {
+        self.findings.as_ref().map(|findings| match findings {
+            Findings::Moving(comparison) => comparison.view(focus),
+            Findings::Still(view) => StudyView::clone(view),
+        })
+    }
+}
+
+impl Stage<'_> {
+    /// The same records under another scenario.
+    fn varied(&self, scenario: Scenario) -> Produced {
+        Produced { scenario: scenario.into(), ..self.session.produced.clone() }
+    }
+}
+
+fn remark(sentence: Sentence) -> Explanation {
+    plain(None, None, sentence)
+}
+
+fn inconclusive(sentence: Sentence) -> StudyView {
+    StudyView { verdict: remark(sentence), evidence: Evidence::None }
+}
+
+/// Runs the queries without preparing to show them.
+async fn simulate(produced: &Produced, pace: &Pace) -> Result<tideline_sim::Run, Diagnostic> {
+    tideline_sim::run(&produced.scenario, &produced.inputs, pace).await
+}

@@ -1,0 +1,77 @@
+//! Runs a query as production might differ from its scenario, to see what would silence it.
+
+use tideline_explain::{Output, Suspect};
+use tideline_model::{Cache, Diagnostic, Evidence, Scenario, Spanned, StudyView};
+use tideline_sim::Pace;
+
+use super::{inconclusive, remark, simulate};
+use crate::stage::Stage;
+
+/// Kafka Streams' `commit.interval.ms`.
+const COMMIT_INTERVAL: i64 = 30_000;
+
+pub async fn suspects(stage: &Stage<'_>, pace: &Pace) -> StudyView {
+    let narrator = stage.narrator();
+    let Some(written) = Output::of(&stage.outcome.results) else {
+        return inconclusive(narrator.nothing_to_study("study-already-silent"));
+    };
+    // Production's input never ends, so each suspect is tried without an end.
+    let endless = Scenario { end_of_input: None, ..stage.session.scenario().clone() };
+    let mut tried = Vec::new();
+    let mut usual = Some(written);
+    if stage.session.scenario().end_of_input.is_some() {
+        let output = attempt(stage, endless.clone(), Suspect::EndlessInput, pace).await;
+        usual = output.clone().unwrap_or(usual);
+        tried.push((Suspect::EndlessInput, written, output));
+    }
+    for (suspect, usual) in Suspect::IN_ANY_SCENARIO.into_iter().zip(usual.into_iter().cycle()) {
+        tried.push((suspect, usual, attempt(stage, endless.clone(), suspect, pace).await));
+    }
+    let (silent, others): (Vec<_>, Vec<_>) =
+        tried.iter().partition(|(.., output)| matches!(output, Ok(None)));
+    let findings = silent
+        .iter()
+        .chain(&others)
+        .map(|(suspect, usual, output)| remark(narrator.suspect(*suspect, *usual, output)));
+    StudyView {
+        verdict: remark(narrator.silenced(silent.len(), tried.len())),
+        evidence: Evidence::Suspects(findings.collect()),
+    }
+}
+
+async fn attempt(
+    stage: &Stage<'_>,
+    mut scenario: Scenario,
+    suspect: Suspect,
+    pace: &Pace,
+) -> Result<Option<Output>, Diagnostic> {
+    let partitions = scenario.topics[stage.topic].partitions_at(i64::MAX);
+    let query = &mut scenario.queries[stage.number];
+    let span = query.span;
+    match suspect {
+        Suspect::Cache if !matches!(query.cache, Some(Spanned { value: Cache::Commit(_), .. })) => {
+            query.cache = Some(Spanned { value: Cache::Commit(COMMIT_INTERVAL), span });
+        }
+        Suspect::Parallelism => query.parallelism = Some(Spanned { value: partitions + 1, span }),
+        Suspect::Latest => (scenario.sends, scenario.generators) = Default::default(),
+        _ => {}
+    }
+    let mut records = tideline_sim::produce(&scenario, pace).await?;
+    match suspect {
+        // The records have been placed, so none goes to the new partitions.
+        Suspect::EmptyPartition => {
+            for (topic, _) in scenario.topics.iter_mut().zip(&records.logs).filter(|(_, log)| !log.is_empty())
+            {
+                topic.partitions += 1;
+                topic.growth.iter_mut().for_each(|growth| growth.value.1 += 1);
+            }
+        }
+        Suspect::Seconds => {
+            records.logs.iter_mut().flat_map(|log| &mut log.timestamp).for_each(|time| *time /= 1000)
+        }
+        _ => {}
+    }
+    let mut varied = stage.varied(scenario);
+    varied.inputs = records.into();
+    Ok(Output::of(&simulate(&varied, pace).await?.queries[stage.number].results))
+}

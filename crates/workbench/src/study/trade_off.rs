@@ -1,0 +1,169 @@
+//! Runs a query with shorter and longer waits.
+
+use std::collections::HashMap;
+
+use tideline_core::{Millis, Window};
+use tideline_explain::{as_written, brief, say};
+use tideline_expr::Value;
+use tideline_model::{
+    Answer, Emit, EndOfInput, Evidence, Outcome, ResultKind, Scenario, Setting, Span, Spanned, StudyView,
+    TradeOff, Trial,
+};
+use tideline_sim::{KeyId, Log, Pace, QueryRun};
+
+use super::{inconclusive, remark, simulate};
+use crate::stage::Stage;
+use crate::tables::page_of;
+
+const STEPS: Millis = 10;
+
+/// The row of each window's last result, less those that were taken back.
+type LastWords = HashMap<(KeyId, Window), usize>;
+
+pub async fn sweep(stage: &Stage<'_>, pace: &Pace) -> StudyView {
+    let narrator = stage.narrator();
+    let patience = stage.outcome.plan().and_then(|plan| plan.patience).zip(stage.query);
+    let Some(((role, current), query)) = patience else {
+        return inconclusive(narrator.nothing_to_study("study-no-wait"));
+    };
+    let sweep = Sweep { stage, role, setting: as_written(query, role) };
+    let step = round_up(worst_lateness(stage.outcome).max(current).max(1000) / STEPS + 1);
+    let truth = match simulate(&stage.varied(sweep.complete(step * (STEPS + 1))), pace).await {
+        Ok(mut run) => run.queries.swap_remove(stage.number),
+        Err(error) => return inconclusive(narrator.study_failed(&error)),
+    };
+    let windows = last_words(&truth.results);
+
+    let mut values: Vec<Millis> =
+        (0..=STEPS).map(|count| count * step).filter(|&value| value != current).collect();
+    values.insert(values.partition_point(|&value| value < current), current);
+    let mut trials = Vec::new();
+    for value in values {
+        // An engine may refuse a value, as for a retention that it outgrows.
+        if let Ok(run) = simulate(&stage.varied(sweep.settled(value)), pace).await {
+            trials.push(trial(value, &run.queries[stage.number], &windows, run.clock.runs_to));
+        }
+    }
+    let totals = totals(stage, &truth.results, &windows);
+    let sweep = TradeOff { query: stage.number, setting: sweep.setting, current, trials, totals };
+    StudyView { verdict: remark(narrator.trade_off(&sweep)), evidence: Evidence::TradeOff(sweep) }
+}
+
+struct Sweep<'a> {
+    stage: &'a Stage<'a>,
+    /// What the wait is to the engine, and what it is called in the text.
+    role: Setting,
+    setting: Setting,
+}
+
+impl Sweep<'_> {
+    /// Grace does not hold updates back, so they are suppressed: a result then comes when it can no longer change.
+    fn settled(&self, value: Millis) -> Scenario {
+        let emit = self.stage.outcome.plan().filter(|plan| plan.rules.emit_updates).map(|_| Emit::Suppress);
+        self.with(value, emit)
+    }
+
+    /// With a wait that drops nothing, and every window's value emitted.
+    fn complete(&self, value: Millis) -> Scenario {
+        let mut scenario = self.with(value, Some(Emit::Updates));
+        let query = &mut scenario.queries[self.stage.number];
+        query.cache = None;
+        if let Some(window) = query.aggregation.as_mut().and_then(|aggregation| aggregation.window.as_mut()) {
+            window.value.retention = None;
+        }
+        scenario.end_of_input.get_or_insert(EndOfInput { span: Span::default(), at: None });
+        scenario
+    }
+
+    fn with(&self, value: Millis, emit: Option<Emit>) -> Scenario {
+        let mut scenario = self.stage.session.scenario().clone();
+        let query = &mut scenario.queries[self.stage.number];
+        let (span, given) = (query.span, Some(Spanned { value, span: query.span }));
+        if let Some(aggregation) = &mut query.aggregation {
+            if let Some(value) = emit.filter(|_| self.role == Setting::Grace) {
+                aggregation.emit = Some(Spanned { value, span });
+            }
+            match (self.setting, &mut aggregation.window) {
+                (Setting::Grace, Some(window)) => window.value.grace = given,
+                (Setting::Lateness, Some(window)) => window.value.lateness = given,
+                _ => query.watermark.lag = given,
+            }
+        }
+        scenario
+    }
+}
+
+/// No record is further behind the newest timestamp before it, or behind the clock if time follows that.
+fn worst_lateness(run: &QueryRun) -> Millis {
+    let by_clock =
+        run.plan().is_some_and(|plan| matches!(plan.time, tideline_sim::Timekeeping::Clock { .. }));
+    let mut newest = Millis::MIN;
+    let lateness = run.times().iter().zip(&run.input.clock).map(|(&time, &clock)| {
+        newest = newest.max(if by_clock { clock } else { time });
+        newest - time
+    });
+    lateness.max().unwrap_or(0)
+}
+
+/// To 1, 2 or 5 times a power of ten milliseconds, or of minutes from a minute on.
+fn round_up(length: Millis) -> Millis {
+    let unit = if length > 50_000 { 60_000 } else { 1 };
+    let power = unit * 10_i64.pow((length / unit).max(1).ilog10());
+    [1, 2, 5].into_iter().map(|digit| digit * power).find(|&round| round >= length).unwrap_or(10 * power)
+}
+
+fn last_words(results: &Log) -> LastWords {
+    let mut rows = LastWords::new();
+    for row in 0..results.len() {
+        let window = (results.key[row], results.window(row).unwrap_or_default());
+        match results.tag[row].kind {
+            Some(ResultKind::Early) => None,
+            Some(ResultKind::Tombstone) => rows.remove(&window),
+            _ => rows.insert(window, row),
+        };
+    }
+    rows
+}
+
+fn trial(value: Millis, run: &QueryRun, windows: &LastWords, stop: Millis) -> Trial {
+    let late = run
+        .refusals()
+        .iter()
+        .filter(|refusal| matches!(refusal.outcome, Outcome::Late | Outcome::PartlyLate));
+    let (emitted, newest) = (last_words(&run.results), run.times().iter().copied().max().unwrap_or(0));
+    let delays = windows.keys().filter_map(|window @ (_, Window { end, .. })| match emitted.get(window) {
+        Some(&row) => Some((run.results.clock[row] - end).max(0)),
+        None => (end + value >= newest).then(|| (stop - end).max(value)),
+    });
+    let (count, sum) = delays.fold((0, 0), |(count, sum), delay| (count + 1, sum + i128::from(delay)));
+    Trial {
+        value,
+        dropped: late.count() as f64 / run.input.len().max(1) as f64,
+        delay: (sum / count.max(1)) as Millis,
+    }
+}
+
+fn totals(stage: &Stage, truth: &Log, windows: &LastWords) -> Answer {
+    let (narrator, results) = (stage.narrator(), &stage.outcome.results);
+    let emitted = last_words(results);
+    let mut rows: Vec<u32> = windows.values().map(|&row| row as u32).collect();
+    rows.sort_unstable();
+    let rows = page_of(rows.len(), 0, |index| {
+        let row = rows[index] as usize;
+        let window = truth.window(row).unwrap_or_default();
+        let said: Option<Value> = emitted.get(&(truth.key[row], window)).map(|&row| results.value(row));
+        let note = if said.as_ref().is_some_and(|said| *said != truth.value(row)) {
+            say!(narrator, "totals-differ")
+        } else {
+            String::new()
+        };
+        let said = said.map_or_else(|| say!(narrator, "totals-nothing"), |said| narrator.value(&said));
+        vec![brief(truth.key(row)), narrator.bounds(window), said, narrator.value(&truth.value(row)), note]
+    });
+    let columns = say!(narrator, "totals-columns").split(", ").map(String::from).collect();
+    Answer {
+        title: say!(narrator, "totals-title", shown = rows.rows.len(), total = rows.total),
+        columns,
+        rows,
+    }
+}
