@@ -1,7 +1,7 @@
 //! What became of a record.
 
 use tideline_core::{Admission, DAWN, Shape, Window};
-use tideline_model::{Diagnostic, Millis, Outcome, Refusal, Tone, duration};
+use tideline_model::{Diagnostic, Millis, Misfit, Outcome, Refusal, Tone, duration};
 use tideline_sim::{Plan, Timekeeping};
 
 use crate::narrator::{Mark, paragraph};
@@ -45,9 +45,6 @@ impl Narrator<'_> {
             (Outcome::Unassigned, ..) => {
                 self.sentence(Tone::Loss, "unassigned", [say!(self, "between-windows", record)])
             }
-            (Outcome::Unreadable, ..) => {
-                self.sentence(Tone::Loss, "dropped", [say!(self, "unreadable", record)])
-            }
             (_, Some(plan), _) => self.taken(row, plan, reception),
             (_, None, Some(query)) => {
                 let topic = &self.scenario.topics[query.to].name;
@@ -79,13 +76,21 @@ impl Narrator<'_> {
         Some(note.with_hint(say!(self, "kept-before-tick-hint")))
     }
 
+    fn unreadable(&self, row: usize) -> String {
+        let record = self.record(row);
+        match self.query.and_then(|query| self.outcome.misfit(query, row)) {
+            Some(Misfit::Columns(cause)) => say!(self, "unreadable", record, cause),
+            _ => say!(self, "unreadable-time", record),
+        }
+    }
+
     fn refused(&self, refusal: &Refusal) -> Vec<String> {
         let (record, engine) = (self.record(refusal.row as usize), self.engine());
         let plan = match (refusal.outcome, self.outcome.plan()) {
             (Outcome::Late | Outcome::PartlyLate, Some(plan)) => plan,
             (Outcome::NullKey, _) => return vec![say!(self, "null-key", record, engine)],
             (Outcome::NullValue, _) => return vec![say!(self, "null-value", record, engine)],
-            _ => return vec![say!(self, "unreadable", record)],
+            _ => return vec![self.unreadable(refusal.row as usize)],
         };
         let overlaps = match plan.rules.shape {
             Shape::Aligned(grid) => grid.overlap() > 1,

@@ -58,8 +58,17 @@ fn search(pattern: &str, text: &str, most: usize) -> Matches {
             }
             compiled.insert(pattern.into(), RegexBuilder::new(pattern).build()?);
         }
-        let found = compiled[pattern].captures_iter(text).take(most);
-        found.map(|groups| Ok(groups?.iter().map(|group| Some(group?.range())).collect())).collect()
+        // Unlike the library's own iterator, Java finds an empty match right after another match.
+        let (mut found, mut from) = (Vec::new(), 0);
+        while found.len() < most && from <= text.len() {
+            let Some(groups) = compiled[pattern].captures_from_pos(text, from)? else { break };
+            let groups: Groups = groups.iter().map(|group| Some(group?.range())).collect();
+            let whole = groups[0].clone().unwrap_or_default();
+            let skipped = text[whole.end..].chars().next().map_or(1, char::len_utf8);
+            from = whole.end + if whole.is_empty() { skipped } else { 0 };
+            found.push(groups);
+        }
+        Ok(found)
     });
     found.map_err(|error| error.to_string())
 }

@@ -80,7 +80,6 @@ impl Scope<'_> {
             Expr::Partition => Value::Int(row.partition.into()),
             Expr::WindowStart => row.window.map(|(start, _)| start).into(),
             Expr::WindowEnd => row.window.map(|(_, end)| end).into(),
-            Expr::Aggregate(index) => row.aggregates.get(*index).cloned().into(),
             Expr::Parameter { up, index } => self.parameter(*up, *index)?,
             Expr::Field(object, name) => self.eval(object)?.field(name).cloned().into(),
             Expr::Arithmetic(operator, a, b) => match operator.apply(&self.eval(a)?, &self.eval(b)?)? {

@@ -16,13 +16,11 @@ pub struct Row<'a> {
     pub offset: u64,
     /// The start and end of the key's window.
     pub window: Option<(i64, i64)>,
-    /// The results of the query's aggregates, in the order of their calls.
-    pub aggregates: &'a [Value],
 }
 
 impl<'a> Row<'a> {
     pub fn new(key: &'a Value, value: &'a Value) -> Self {
-        Self { key, value, timestamp: 0, partition: 0, offset: 0, window: None, aggregates: &[] }
+        Self { key, value, timestamp: 0, partition: 0, offset: 0, window: None }
     }
 }
 
@@ -36,8 +34,6 @@ pub enum Expr {
     Partition,
     WindowStart,
     WindowEnd,
-    /// The result of the query's nth aggregate.
-    Aggregate(usize),
     /// The `index`th parameter of the lambda or function that lies `up` levels out from the nearest.
     Parameter {
         up: usize,
@@ -108,6 +104,11 @@ impl Expr {
         Self::Field(self.into(), name.into())
     }
 
+    /// The nth item of an array, counted from 0.
+    pub fn item(self, nth: usize) -> Self {
+        Self::Index(self.into(), Self::Literal(Value::Int(nth as i64 + 1)).into())
+    }
+
     pub fn convert(self, conversion: Conversion) -> Self {
         Self::Convert(self.into(), conversion.into())
     }
@@ -138,7 +139,7 @@ impl Expr {
     fn is_plain(&self) -> bool {
         match self {
             Self::Field(object, _) => object.is_plain(),
-            _ => matches!(self, Self::Literal(_) | Self::Key | Self::Value | Self::Aggregate(_)),
+            _ => matches!(self, Self::Literal(_) | Self::Key | Self::Value),
         }
     }
 }

@@ -30,7 +30,7 @@ impl Failure {
     }
 
     #[cold]
-    pub(crate) fn limit(message: impl fmt::Display) -> Self {
+    pub fn limit(message: impl fmt::Display) -> Self {
         Self(Box::new(Cause { message: message.to_string(), is_limit: true }))
     }
 

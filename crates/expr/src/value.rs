@@ -66,7 +66,7 @@ impl Value {
         if let Self::Text(text) = self { Ok(text) } else { Err(Failure::expected("text", self)) }
     }
 
-    pub(crate) fn items(&self) -> Result<&[Value], Failure> {
+    pub fn items(&self) -> Result<&[Value], Failure> {
         if let Self::Array(items) = self { Ok(items) } else { Err(Failure::expected("an array", self)) }
     }
 

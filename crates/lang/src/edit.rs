@@ -7,6 +7,7 @@ use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span, durat
 
 pub use self::records::{add_record, delete_record, move_record};
 use crate::script::{Scanner, Word};
+use crate::sql;
 
 /// `edits` are in text order, without overlaps.
 pub fn apply(text: &str, edits: &[Edit]) -> String {
@@ -27,7 +28,10 @@ pub fn set_engine(text: &str, scenario: &Scenario, engine: Engine) -> Vec<Edit> 
 /// Rewrites a setting, or adds it with its clause. Gives no edits if the query has no place for it.
 pub fn set_setting(text: &str, query: &Query, setting: Setting, value: Millis) -> Vec<Edit> {
     let window = query.aggregation.as_ref().and_then(|aggregation| aggregation.window);
-    let Some(window) = window.filter(|_| is_native(text, query)) else { return Vec::new() };
+    let Some(window) = window else { return Vec::new() };
+    if !is_native(text, query) {
+        return Vec::from_iter(sql::set_length(text, window.span, setting, value));
+    }
     let name = setting.word();
     let value = if setting == Setting::Idle && value == 0 { "off".into() } else { duration(value) };
     vec![match (setting, watermark_setting(query)) {

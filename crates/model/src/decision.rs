@@ -29,6 +29,15 @@ impl Outcome {
     }
 }
 
+/// What made a record unreadable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Misfit {
+    /// Its key or value does not suit the declared columns, for this reason.
+    Columns(String),
+    /// The column that holds its time is null, negative or not in its pattern.
+    Time,
+}
+
 /// A record that was refused, by the query or by some of its windows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Refusal {

@@ -75,6 +75,24 @@ pub enum Step {
     Filter(Expr),
     /// Replaces the value.
     Map(Expr),
+    /// Replaces the value and perhaps the key, both from the record as it was.
+    Rewrite {
+        key: Option<Expr>,
+        value: Expr,
+    },
+    /// Like `Rewrite`, but a record that it fails on is skipped as unreadable.
+    Read {
+        key: Option<Expr>,
+        value: Expr,
+    },
+    /// Replaces the timestamp. A record is skipped as unreadable if that fails, or is null or negative.
+    Retime(Expr),
+    /// Makes a record of each item of an array. It cannot come before an aggregate.
+    Explode(Expr),
+    /// Filters the changes of a table: a row that stops passing is deleted with a tombstone.
+    FilterTable(Expr),
+    /// Lets only so many records through.
+    Limit(u32),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -87,6 +105,8 @@ pub struct Aggregation {
     pub emit: Option<Spanned<Emit>>,
     /// How often open windows report what they hold so far.
     pub early: Option<Spanned<Millis>>,
+    /// What happens to each result on its way to the topic, in order.
+    pub then: Vec<Spanned<Step>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,7 +3,7 @@
 use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
-use crate::{Expectation, Generator, Group, Notation, Query, Span, Spanned};
+use crate::{Expectation, Generator, Group, Notation, Pull, Query, Span, Spanned};
 
 /// An index into `Scenario::topics`.
 pub type TopicId = usize;
@@ -20,6 +20,7 @@ pub struct Scenario {
     pub sends: Vec<Send>,
     pub generators: Vec<Generator>,
     pub queries: Vec<Query>,
+    pub pulls: Vec<Pull>,
     pub groups: Vec<Group>,
     /// How many brokers the partitions lead on, if the script cares.
     pub brokers: Option<u16>,
@@ -61,6 +62,7 @@ pub struct Topic {
     /// When partitions are added, and how many there are from then on. Both rise.
     pub growth: Vec<Spanned<(Millis, u16)>>,
     pub partitioner: Partitioner,
+    pub key_format: KeyFormat,
     pub holdups: Vec<Spanned<Holdup>>,
     /// How long after its timestamp a record is deleted. By default, never.
     pub retention: Option<Millis>,
@@ -75,6 +77,7 @@ impl Topic {
             partitions: 1,
             growth: Vec::new(),
             partitioner: Partitioner::default(),
+            key_format: KeyFormat::default(),
             holdups: Vec::new(),
             retention: None,
         }
@@ -84,6 +87,19 @@ impl Topic {
         let grown = self.growth.iter().rfind(|growth| growth.value.0 <= clock);
         grown.map_or(self.partitions, |growth| growth.value.1)
     }
+}
+
+/// The bytes of a topic's keys, by which they are hashed and sorted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum KeyFormat {
+    /// Text as it is, and all else as JSON. Keys that another format cannot hold are written so too.
+    #[default]
+    Text,
+    Json,
+    /// Big-endian, as Kafka's own serialisers write numbers.
+    Int,
+    Long,
+    Double,
 }
 
 /// Keeps back the records that are sent to a partition from one time until before another.

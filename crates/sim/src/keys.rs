@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use tideline_expr::Value;
+use tideline_model::KeyFormat;
 
 /// Within one `Keys`, ids rise with the keys' bytes, so results are sorted by comparing numbers.
 pub type KeyId = u32;
@@ -49,16 +50,28 @@ impl Keys {
 /// Gives out provisional ids, which `finish` puts in order.
 #[derive(Default)]
 pub struct Interner {
+    format: KeyFormat,
     keys: Keys,
     ids: FxHashMap<Rc<[u8]>, KeyId>,
 }
 
 impl Interner {
+    pub fn new(format: KeyFormat) -> Self {
+        Self { format, ..Self::default() }
+    }
+
     pub fn intern(&mut self, key: &Value) -> KeyId {
-        match key {
-            Value::Null => NULL_KEY,
-            Value::Text(text) => self.intern_as(text.as_bytes(), key),
-            _ => self.intern_as(key.to_json().as_bytes(), key),
+        match (key, self.format) {
+            (Value::Null, _) => NULL_KEY,
+            (Value::Text(text), format) if format != KeyFormat::Json => self.intern_as(text.as_bytes(), key),
+            (&Value::Int(int), KeyFormat::Int) if i64::from(int as i32) == int => {
+                self.intern_as(&(int as i32).to_be_bytes(), key)
+            }
+            (Value::Int(int), KeyFormat::Long) => self.intern_as(&int.to_be_bytes(), key),
+            _ => match key.as_f64().filter(|_| self.format == KeyFormat::Double) {
+                Some(double) => self.intern_as(&double.to_be_bytes(), key),
+                None => self.intern_as(key.to_json().as_bytes(), key),
+            },
         }
     }
 

@@ -9,6 +9,7 @@ mod log;
 mod partition;
 mod preset;
 mod produce;
+mod pull;
 mod query;
 mod run;
 mod values;

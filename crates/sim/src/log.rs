@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tideline_core::{Millis, Moment, Window};
 use tideline_expr::Value;
-use tideline_model::ResultKind;
+use tideline_model::{KeyFormat, ResultKind};
 
 use crate::keys::Interner;
 use crate::values::select;
@@ -161,6 +161,10 @@ pub struct LogBuilder {
 }
 
 impl LogBuilder {
+    pub fn new(key_format: KeyFormat) -> Self {
+        Self { keys: Interner::new(key_format), ..Self::default() }
+    }
+
     #[inline]
     pub fn push(&mut self, entry: Entry) {
         let log = &mut self.log;

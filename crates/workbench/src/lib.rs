@@ -1,5 +1,6 @@
 //! The one face that the page and the command call. It does no I/O.
 
+mod answers;
 mod bars;
 mod change;
 mod fit;

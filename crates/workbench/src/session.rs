@@ -3,7 +3,9 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use tideline_core::Moment;
 use tideline_explain::{Catalogue, Narrator};
+use tideline_expr::Value;
 use tideline_lang::Parsed;
 use tideline_model::{Diagnostic, Outcome, Scenario, Span};
 use tideline_sim::{Inputs, Job, Pace, QueryRun, Run};
@@ -22,6 +24,8 @@ pub struct Produced {
 pub struct Session {
     pub(crate) produced: Produced,
     pub(crate) run: Run,
+    /// The rows of each pull at the end of the run.
+    pub(crate) answers: Vec<Vec<Value>>,
     pub(crate) catalogue: Catalogue,
     /// What is shown of a scenario without queries.
     onlooker: QueryRun,
@@ -62,8 +66,17 @@ impl Produced {
         let onlooker = QueryRun::onlooker(shown.cloned().unwrap_or_default());
         let memos = (0..run.queries.len().max(1)).map(|_| RefCell::default()).collect();
         let catalogue = Catalogue::english();
-        let mut session =
-            Session { produced: self, run, catalogue, onlooker, memos, line_starts: OnceCell::new() };
+        let mut session = Session {
+            produced: self,
+            run,
+            answers: Vec::new(),
+            catalogue,
+            onlooker,
+            memos,
+            line_starts: OnceCell::new(),
+        };
+        let answers: Result<_, _> = session.answer_all(Moment::AFTER_ALL).collect();
+        session.answers = answers.map_err(|error| vec![error])?;
         let notes: Vec<_> = session.stages().filter_map(|stage| stage.tick_note()).collect();
         session.produced.notes.extend(notes);
         Ok(session)

@@ -85,7 +85,10 @@ impl Stage<'_> {
                 .is_some_and(|it| it.grouping == Grouping::ByKey)
         };
         match self.outcome.group(row) {
-            NULL_KEY if by_key() && !self.outcome.input.key(row).is_null() => self.outcome.input.key[row],
+            NULL_KEY if by_key() => {
+                let input = &self.outcome.input;
+                self.outcome.keys().find(input.keys.bytes(input.key[row])).unwrap_or(NULL_KEY)
+            }
             key => key,
         }
     }

@@ -57,6 +57,7 @@ impl Session {
             results: tables::results(&stage, fields.as_deref(), now, focus.rows_back),
             dropped: tables::dropped(&stage, now, focus.rows_back),
             fields: fields.unwrap_or_else(|| vec!["value".into()]),
+            answers: self.answers_at(now, focus.rows_back),
             counts: counts(&stage, &page, now),
             keys: stage.index().lanes.len() as u32,
             excerpt: excerpt(&stage, &page),

@@ -19,6 +19,11 @@ impl Pattern {
     pub(crate) fn parse(&self, text: &str, zone: &Zone) -> Result<i64, Failure> {
         let mut reading = Reading { rest: text, ..Reading::default() };
         let is_read = reading.read(&self.0).is_some() && reading.rest.is_empty();
+        if let Some(name) = reading.unknown_zone {
+            return Err(Failure::limit(format_args!(
+                "Tideline does not support the zone abbreviation {name}"
+            )));
+        }
         let instant = if is_read { reading.instant(zone) } else { None };
         instant.ok_or_else(|| Failure::expected("a time in the given pattern", &text.into()))
     }
@@ -39,6 +44,8 @@ struct Reading<'a> {
     second: i64,
     nanosecond: i64,
     zone: Option<Zone>,
+    /// An abbreviation that Java may know.
+    unknown_zone: Option<&'a str>,
 }
 
 impl Reading<'_> {
@@ -67,9 +74,9 @@ impl Reading<'_> {
 
     fn field(&mut self, letter: char, count: usize, following: &[Piece]) -> Option<()> {
         match letter {
-            'M' | 'L' if count > 2 => self.month = Some(self.name(&MONTHS, count)? + 1),
-            'E' => self.weekday = Some(self.name(&WEEKDAYS, count)?),
-            'a' => self.half = Some(self.name(&["AM", "PM"], 4)?),
+            'M' | 'L' if count > 2 => self.month = Some(self.name(&MONTHS)? + 1),
+            'E' => self.weekday = Some(self.name(&WEEKDAYS)?),
+            'a' => self.half = Some(self.name(&["AM", "PM"])?),
             'G' => self.word("AD")?,
             'X' | 'x' | 'Z' => self.zone = Some(self.offset(letter, count)?),
             'z' | 'V' => self.zone = Some(self.region()?),
@@ -120,10 +127,9 @@ impl Reading<'_> {
         start.eq_ignore_ascii_case(word).then(|| self.rest = rest)
     }
 
-    /// Which of the names comes next: whole for four letters, or else cut to three.
-    fn name(&mut self, names: &[&str], count: usize) -> Option<i64> {
-        let place =
-            names.iter().position(|name| self.word(if count == 4 { name } else { &name[..3] }).is_some());
+    /// Which of the names comes next. ksqlDB parses in Java's root locale, which has only short ones.
+    fn name(&mut self, names: &[&str]) -> Option<i64> {
+        let place = names.iter().position(|name| self.word(name.get(..3).unwrap_or(name)).is_some());
         place.map(|place| place as i64)
     }
 
@@ -151,7 +157,11 @@ impl Reading<'_> {
         let (name, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
         let region = ABBREVIATED.iter().find(|(winter, summer, _)| name == *winter || name == *summer);
-        Zone::named(region.map_or(name, |(.., region)| region)).ok()
+        let zone = Zone::named(region.map_or(name, |(.., region)| region)).ok();
+        let is_abbreviation =
+            (3..=5).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_uppercase());
+        self.unknown_zone = Some(name).filter(|_| zone.is_none() && is_abbreviation);
+        zone
     }
 
     fn instant(&self, zone: &Zone) -> Option<i64> {

@@ -15,6 +15,12 @@ impl Pattern {
             match *piece {
                 Piece::Literal(c) => text.push(c),
                 Piece::Field('z', _) if zone.name.contains('/') => {
+                    if !info.abbreviation().starts_with(char::is_alphabetic) {
+                        return Err(Failure::limit(format_args!(
+                            "Tideline has no abbreviation for {}",
+                            zone.name
+                        )));
+                    }
                     text.push_str(info.abbreviation());
                 }
                 Piece::Field('z' | 'V', _) => text.push_str(&zone.name),
@@ -62,7 +68,7 @@ fn field(local: DateTime, letter: char, count: usize) -> String {
     }
 }
 
-fn offset(seconds: i32, letter: char, count: usize) -> String {
+pub(super) fn offset(seconds: i32, letter: char, count: usize) -> String {
     if seconds == 0 && (letter == 'X' || (letter, count) == ('Z', 5)) {
         return "Z".into();
     }

@@ -28,7 +28,8 @@ impl Zone {
             return Ok(Self::utc(name));
         }
         if let Some(zone) = Self::offset(offset.unwrap_or(name)) {
-            return Ok(Self { name: name.into(), ..zone });
+            let prefix = &name[..name.len() - offset.unwrap_or(name).len()];
+            return Ok(Self { name: format!("{prefix}{}", zone.name).into(), ..zone });
         }
         KNOWN.with_borrow_mut(|known| {
             if !known.contains_key(name) {
@@ -54,7 +55,10 @@ impl Zone {
         let seconds = (number <= 180_000 && minutes < 60 && seconds < 60)
             .then_some(hours * 3600 + minutes * 60 + seconds)?;
         let offset = Offset::from_seconds(if text.starts_with('-') { -seconds } else { seconds }).ok()?;
-        Some(Self { name: text.into(), rules: TimeZone::fixed(offset) })
+        Some(Self {
+            name: super::print::offset(offset.seconds(), 'x', 5).into(),
+            rules: TimeZone::fixed(offset),
+        })
     }
 
     /// How many milliseconds the zone is ahead of UTC at an instant.

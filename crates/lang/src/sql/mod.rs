@@ -1,15 +1,18 @@
 //! ksqlDB's statements, and the expressions that native queries share with them.
 
-#![allow(dead_code, unused_imports)]
-
 mod bind;
+mod define;
+mod edit;
+mod plan;
 mod syntax;
 
 use tideline_expr::{Expr, Field};
-use tideline_model::{Aggregate, Diagnostic, Scenario, Span, Token};
+use tideline_model::{Aggregate, Diagnostic, Scenario, Span, Spanned, Token, TokenKind};
 
 use self::bind::{Allows, Binder, Names, UserFunction};
-use self::syntax::{Cursor, Dialect, Name, distinct};
+pub use self::edit::set_length;
+use self::plan::Planner;
+use self::syntax::{Cursor, Dialect, Lexeme, Name, OPENERS, Statement, distinct, lex};
 
 type Checked<T> = Result<T, Diagnostic>;
 
@@ -26,6 +29,10 @@ pub enum Reads {
 pub struct Session {
     functions: Vec<UserFunction>,
     types: Vec<Field>,
+    /// Each with its text on one line. They are lowered last, once every `send` block is known.
+    statements: Vec<(Spanned<Statement>, String)>,
+    /// A statement could not be read, so those after it would only report what it left undeclared.
+    is_broken: bool,
 }
 
 impl Session {
@@ -66,7 +73,7 @@ impl Session {
         outcome
     }
 
-    /// Reads the statement at byte `at`, if there is one, and gives the byte after it.
+    /// Reads the statement or SQL comment at byte `at`, if there is one, and gives the byte after it.
     pub fn statement(
         &mut self,
         text: &str,
@@ -74,13 +81,64 @@ impl Session {
         tokens: &mut Vec<Token>,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<usize> {
-        let word = text[at..].split(|c: char| !c.is_ascii_alphabetic()).next()?.to_uppercase();
-        ["CREATE", "INSERT", "SELECT", "SET", "SHOW", "DESCRIBE"].contains(&&*word).then(|| {
-            let cursor = Cursor::new(text, at, Dialect::Sql, &self.types);
-            diagnostics.push(Diagnostic::error(cursor.span(), "ksqlDB statements are not supported"));
-            cursor.finish(tokens)
-        })
+        if let Some((refusal, end)) = define::refuse_java(text, at) {
+            diagnostics.push(refusal);
+            self.is_broken = true;
+            return Some(end);
+        }
+        let first = text[at..].chars().next().filter(|c| c.is_alphabetic() || "-/".contains(*c));
+        match first.map(|_| lex(text, at, Dialect::Sql))? {
+            (Lexeme::Comment, span) => {
+                tokens.push(Token { span, kind: TokenKind::Comment });
+                return Some(span.end as usize);
+            }
+            (Lexeme::Word(word), _) if OPENERS.contains(&&*word) => {}
+            (Lexeme::Broken(_), _) if text[at..].starts_with("/*") => {}
+            _ => return None,
+        }
+        let mut cursor = Cursor::new(text, at, Dialect::Sql, &self.types);
+        let read = cursor.statement();
+        let end = cursor.finish(tokens);
+        if let Err(error) = read.and_then(|statement| self.take(text, statement, Span::new(at, end))) {
+            diagnostics.push(error);
+            self.is_broken = true;
+        }
+        Some(end)
     }
 
-    pub fn lower(&mut self, _: &mut Scenario, _: &mut [Diagnostic]) {}
+    /// Types and functions count from here on, since native queries below may use them.
+    fn take(&mut self, text: &str, statement: Statement, span: Span) -> Checked<()> {
+        const MAX_DEFINITIONS: usize = 1000;
+        if self.types.len() + self.functions.len() == MAX_DEFINITIONS {
+            return Err(Diagnostic::error(
+                span,
+                format!("a scenario may define {MAX_DEFINITIONS} types and functions at most"),
+            ));
+        }
+        match statement {
+            Statement::CreateType(name, _) if self.types.iter().any(|(known, _)| *known == name.text) => {
+                return Err(Diagnostic::error(
+                    name.span,
+                    format!("there is already a type named {}", name.text),
+                ));
+            }
+            Statement::CreateType(name, of) => self.types.push((name.text, of)),
+            Statement::CreateFunction(function) => {
+                self.functions.push(define::define(text, function, &self.functions)?)
+            }
+            value => {
+                let title = text[span.range()].split_whitespace().collect::<Vec<_>>().join(" ");
+                self.statements.push((Spanned { value, span }, title));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what the statements say to the scenario.
+    pub fn lower(&mut self, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
+        let mut planner = Planner::new(scenario, &self.functions, diagnostics);
+        let mut statements = self.statements.drain(..).filter(|_| !self.is_broken);
+        let outcome = statements.try_for_each(|(statement, title)| planner.lower(statement, title));
+        diagnostics.extend(outcome.err());
+    }
 }

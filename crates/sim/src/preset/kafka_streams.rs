@@ -73,6 +73,7 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
         suppress: (emit == Emit::Suppress).then_some(gap + grace),
         scan_interval: plan.rules.fires_late.then_some(SCAN_INTERVAL),
         drops_null_values: matches!(shape, Shape::Sliding { .. }),
+        retention: Some(retention),
         patience: Some((Setting::Grace, grace)),
         ..plan
     })

@@ -36,6 +36,8 @@ pub struct Plan {
     pub needs_positive_time: bool,
     /// Late records can be sent to a topic.
     pub routes_late: bool,
+    /// How far back from its newest window the store can be queried.
+    pub retention: Option<Millis>,
     /// The setting that makes windows take later records, with its value.
     pub patience: Option<(Setting, Millis)>,
 }

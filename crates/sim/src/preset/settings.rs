@@ -188,6 +188,7 @@ impl<'a> Settings<'a> {
             drops_null_values: false,
             needs_positive_time: false,
             routes_late: false,
+            retention: None,
             patience: None,
         }
     }

@@ -54,7 +54,8 @@ impl<'a> Script<'a> {
 
     /// Each topic's records in the order of the text.
     pub async fn send(&self, pace: &Pace) -> Result<Vec<Log>, Diagnostic> {
-        let mut logs: Vec<_> = self.scenario.topics.iter().map(|_| LogBuilder::default()).collect();
+        let mut logs: Vec<_> =
+            self.scenario.topics.iter().map(|topic| LogBuilder::new(topic.key_format)).collect();
         for &(place, block) in &self.blocks {
             let topic = block.topic();
             let mut outbox = Outbox {

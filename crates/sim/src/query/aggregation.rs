@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use tideline_core::{DAWN, END_OF_TIME, MAX_TIME, Millis};
-use tideline_model::{Aggregation, Grouping, Query, Topic, duration};
+use tideline_model::{Aggregation, Grouping, KeyFormat, Query, Topic, duration};
 
 use super::feed::Feed;
 use super::fold::{Fold, General, IntSum};
@@ -12,7 +12,7 @@ use super::results::{Decisions, Results};
 use super::shares::Shares;
 use super::steps::Fault;
 use super::task::{Halt, Task};
-use crate::limits::{OPEN_WINDOWS, RESULTS};
+use crate::limits::OPEN_WINDOWS;
 use crate::{Clock, Log, Pace, Plan};
 
 /// All that it takes to run an aggregation, or to replay part of it.
@@ -38,9 +38,10 @@ impl Aggregator {
         aggregation: &Aggregation,
         plan: Plan,
         (topic, input): (&Topic, Rc<Log>),
+        key_format: KeyFormat,
         pace: &Pace,
     ) -> Result<Self, Fault> {
-        let feed = Feed::new(query, aggregation, &plan, input, pace).await?;
+        let feed = Feed::new(query, aggregation, &plan, input, key_format, pace).await?;
         let partitions = if plan.task_per_partition { topic.partitions_at(Millis::MAX) } else { 1 };
         let shares = Shares::new(&feed, partitions, aggregation.grouping != Grouping::ByKey);
         Ok(Self { plan, feed, shares, is_compact: true })
@@ -111,11 +112,7 @@ impl Aggregator {
                 format!("{engine} fails on a record that is grouped by null"),
                 "give it a key, leave it out with `where … is not null`, or write `group by none`",
             ),
-            Halt::TooManyResults | Halt::FoldFailed => (
-                None,
-                format!("the scenario would have more than {RESULTS} results, which is the limit"),
-                "send fewer records, emit less often, or stop the clock sooner with `run until=`",
-            ),
+            Halt::TooManyResults | Halt::FoldFailed => return Fault::too_many_results(query.span),
             Halt::TooManyWindows => (
                 None,
                 format!("more than {OPEN_WINDOWS} windows would be open at once, which is the limit"),

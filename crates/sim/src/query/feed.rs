@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tideline_core::Millis;
 use tideline_expr::{Expr, Value};
-use tideline_model::{Aggregation, Grouping, Outcome, Query, Span, TimeDomain};
+use tideline_model::{Aggregation, Grouping, KeyFormat, Outcome, Query, Span, TimeDomain};
 
 use super::steps::{Fault, Passing};
 use crate::preset::{NullKeys, Plan, Timekeeping};
@@ -32,6 +32,7 @@ impl Feed {
         aggregation: &Aggregation,
         plan: &Plan,
         input: Rc<Log>,
+        key_format: KeyFormat,
         pace: &Pace,
     ) -> Result<Self, Fault> {
         let mut arguments: Vec<(Expr, Option<Column>)> = Vec::new();
@@ -43,7 +44,7 @@ impl Feed {
         let (keys, domain) = (input.keys.clone(), plan.domain);
         let mut feed = Self { input, keys, group: None, timestamp: None, outcomes: None, domain, arguments };
         if !feed.is_ready(query, aggregation, plan) {
-            feed.evaluate(query, aggregation, plan, pace).await?;
+            feed.evaluate(query, aggregation, plan, key_format, pace).await?;
         }
         Ok(feed)
     }
@@ -68,10 +69,11 @@ impl Feed {
         query: &Query,
         aggregation: &Aggregation,
         plan: &Plan,
+        key_format: KeyFormat,
         pace: &Pace,
     ) -> Result<(), Fault> {
         let input = &*self.input;
-        let mut grouper = Grouper::new(input, &aggregation.grouping, plan);
+        let mut grouper = Grouper::new(input, &aggregation.grouping, plan, key_format);
         let (mut group, mut timestamp) = (Vec::with_capacity(input.len()), Vec::with_capacity(input.len()));
         let mut outcomes = Vec::with_capacity(input.len());
         let mut columns = vec![Column::default(); self.arguments.len()];
@@ -93,6 +95,10 @@ impl Feed {
                 }
             }
             pace.after(batch, input.len()).await;
+        }
+        if aggregation.grouping == Grouping::ByKey {
+            // So that a key whose records were all left out still has a lane.
+            grouper.keys.adopt(&input.keys);
         }
         self.keys = grouper.keys.finish(&mut group);
         if matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source) {
@@ -172,21 +178,21 @@ struct Grouper<'a> {
 }
 
 impl<'a> Grouper<'a> {
-    fn new(input: &'a Log, grouping: &'a Grouping, plan: &'a Plan) -> Self {
-        let mut keys = Interner::default();
-        let adopted = if *grouping == Grouping::ByKey { keys.adopt(&input.keys) } else { Vec::new() };
-        Self { input, grouping, plan, keys, adopted }
+    fn new(input: &'a Log, grouping: &'a Grouping, plan: &'a Plan, format: KeyFormat) -> Self {
+        Self { input, grouping, plan, keys: Interner::new(format), adopted: Vec::new() }
     }
 
     /// The record's group, or why it has none.
     fn group(&mut self, row: usize, record: &Passing) -> Result<Result<KeyId, Outcome>, Fault> {
         let (key, without) = match self.grouping {
-            Grouping::ByKey => (self.adopted[self.input.key[row] as usize], Outcome::NullKey),
-            Grouping::By(by) => {
-                let key =
-                    by.value.eval(&record.row()).map_err(|failure| Fault::new(row, by.span, &failure))?;
-                (self.keys.intern(&key), Outcome::NullGroup)
+            Grouping::ByKey if record.new_key.is_some() => (self.keys.intern(record.key()), Outcome::NullKey),
+            Grouping::ByKey => {
+                if self.adopted.is_empty() {
+                    self.adopted = self.keys.adopt(&self.input.keys);
+                }
+                (self.adopted[self.input.key[row] as usize], Outcome::NullKey)
             }
+            Grouping::By(by) => (self.keys.intern(&record.eval(&by.value, by.span)?), Outcome::NullGroup),
             Grouping::Together => (self.keys.nameless(), Outcome::NullGroup),
         };
         Ok(match key {

@@ -7,8 +7,9 @@ mod fold;
 mod results;
 mod rounds;
 mod shares;
-mod stateless;
+pub(crate) mod stateless;
 mod steps;
+mod store;
 mod task;
 mod trace;
 
@@ -16,12 +17,14 @@ use std::rc::Rc;
 
 use tideline_core::{DAWN, MAX_TIME, Millis, Shape};
 use tideline_expr::{AggregateFunction, Expr};
-use tideline_model::{Aggregation, Diagnostic, Expiry, Outcome, Query, Refusal, Scenario};
+use tideline_model::{Aggregation, Diagnostic, Expiry, Misfit, Outcome, Query, Refusal, Scenario};
 
 use self::aggregation::{Aggregated, Aggregator};
 use self::feed::BYPASS;
 use self::results::Decisions;
+use self::stateless::Passage;
 pub(crate) use self::steps::Fault;
+use self::steps::Passing;
 pub use self::trace::{Excerpt, Life, SplitStep, Trace, Trail};
 use crate::limits::RESULTS;
 use crate::{Clock, KeyId, Keys, Log, NULL_KEY, Pace, Plan, preset};
@@ -31,6 +34,8 @@ pub struct QueryRun {
     pub input: Rc<Log>,
     /// Its own results, whatever else its topic holds. Their keys are `QueryRun::keys`.
     pub results: Rc<Log>,
+    /// Every change to the store of its aggregate, if a pull query reads that.
+    changes: Rc<Log>,
     decisions: Decisions,
     aggregator: Option<Aggregator>,
     /// When its last timer ran.
@@ -59,39 +64,46 @@ impl QueryRun {
         room: usize,
         pace: &Pace,
     ) -> Result<Self, Fault> {
+        let key_format = scenario.topics[query.to].key_format;
         let Some((aggregation, plan)) = query.aggregation.as_ref().zip(plan) else {
-            let (results, outcomes) = stateless::run(query, &input, pace).await?;
-            let decisions = Decisions { outcomes, ..Decisions::default() };
+            let (results, outcomes) =
+                stateless::run(&query.steps, (&input, Passage::Records(key_format)), room, pace).await?;
             return Ok(Self {
-                input,
                 results: results.into(),
-                decisions,
-                aggregator: None,
-                stop: DAWN,
-                lowest_time: DAWN,
+                decisions: Decisions::of(outcomes),
+                ..Self::onlooker(input)
             });
         };
         let source = (&scenario.topics[query.from], input.clone());
-        let mut aggregator = Aggregator::new(query, aggregation, plan, source, pace).await?;
+        let mut aggregator = Aggregator::new(query, aggregation, plan, source, key_format, pace).await?;
         if scenario.sends.iter().flat_map(|send| &send.records).any(|record| record.value.is_none()) {
             refuse_omitted_values(aggregation, &aggregator.feed)?;
         }
         let Aggregated { results, decisions, stop, lowest_time } =
             aggregator.run(query, aggregation, clock, room, pace).await?;
-        Ok(Self {
-            input,
-            results: results.into(),
-            decisions,
-            aggregator: Some(aggregator),
-            stop,
-            lowest_time,
-        })
+        let (mut results, mut changes) = (Rc::new(results), Rc::default());
+        if store::is_pulled(scenario, query) {
+            changes = aggregator.changes(&results, query, clock, room, pace).await?;
+        }
+        if !aggregation.then.is_empty() {
+            let passed = stateless::run(&aggregation.then, (&results, Passage::Results), room, pace).await;
+            results = passed.map_err(|fault| Fault { row: None, ..fault })?.0.into();
+        }
+        Ok(Self { input, results, changes, decisions, aggregator: Some(aggregator), stop, lowest_time })
     }
 
     /// A topic's records as a query that lets them all through and emits nothing would see them.
     pub fn onlooker(input: Rc<Log>) -> Self {
         let decisions = Decisions { outcomes: vec![Outcome::Taken; input.len()], ..Decisions::default() };
-        Self { input, results: Rc::default(), decisions, aggregator: None, stop: DAWN, lowest_time: DAWN }
+        Self {
+            input,
+            results: Rc::default(),
+            changes: Rc::default(),
+            decisions,
+            aggregator: None,
+            stop: DAWN,
+            lowest_time: DAWN,
+        }
     }
 
     pub fn plan(&self) -> Option<&Plan> {
@@ -111,6 +123,11 @@ impl QueryRun {
     pub fn refusal(&self, row: usize) -> Option<&Refusal> {
         let found = self.refusals().binary_search_by_key(&row, |refusal| refusal.row as usize);
         found.ok().map(|index| &self.refusals()[index])
+    }
+
+    /// Why a row of the input is `Outcome::Unreadable`.
+    pub fn misfit(&self, query: &Query, row: usize) -> Option<Misfit> {
+        Passing::new(&self.input, row).misfit(&query.steps)
     }
 
     /// In the order in which they happened.

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use tideline_core::{Change, Emission, Millis};
+use tideline_core::{Change, DAWN, Emission, Millis};
 use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
 
 use super::feed::Feed;
@@ -33,6 +33,22 @@ pub struct Decisions {
     pub refusals: Vec<Refusal>,
     /// In the order in which they happened.
     pub expiries: Vec<Expiry>,
+}
+
+impl Decisions {
+    /// Those of a query without an aggregate, which refuses only what it cannot read.
+    pub fn of(outcomes: Vec<Outcome>) -> Self {
+        let unreadable = (0..).zip(&outcomes).filter(|(_, outcome)| **outcome == Outcome::Unreadable);
+        let refusal = |(row, &outcome)| Refusal {
+            row,
+            outcome,
+            counted: true,
+            met: DAWN,
+            moved_by: None,
+            window: None,
+        };
+        Self { refusals: unreadable.map(refusal).collect(), outcomes, expiries: Vec::new() }
+    }
 }
 
 impl<'a> Results<'a> {

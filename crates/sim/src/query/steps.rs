@@ -1,15 +1,19 @@
 //! What happens to each record on its own, before any aggregate.
 
-use tideline_core::Millis;
-use tideline_expr::{Failure, Row, Value};
-use tideline_model::{Outcome, Span, Spanned, Step};
+use tideline_core::{MAX_TIME, Millis};
+use tideline_expr::{Expr, Failure, Row, Value};
+use tideline_model::{Misfit, Outcome, Span, Spanned, Step};
 
 use crate::Log;
+use crate::limits::RESULTS;
 
 /// A record on its way through the steps.
+#[derive(Clone)]
 pub struct Passing<'a> {
-    log: &'a Log,
-    row: usize,
+    pub(super) log: &'a Log,
+    pub(super) row: usize,
+    /// What a step has put in place of the record's own key.
+    pub new_key: Option<Value>,
     pub value: Value,
     pub timestamp: Millis,
 }
@@ -28,11 +32,26 @@ impl Fault {
     pub fn new(row: usize, span: Span, failure: &Failure) -> Self {
         Self { row: Some(row), span, message: failure.to_string(), hint: None }
     }
+
+    pub fn too_many_results(span: Span) -> Self {
+        Self {
+            row: None,
+            span,
+            message: format!("the scenario would have more than {RESULTS} results, which is the limit"),
+            hint: Some(
+                "send fewer records, emit less often, or stop the clock sooner with `run until=`".into(),
+            ),
+        }
+    }
 }
 
 impl<'a> Passing<'a> {
     pub fn new(log: &'a Log, row: usize) -> Self {
-        Self { log, row, value: log.value(row), timestamp: log.timestamp[row] }
+        Self { log, row, new_key: None, value: log.value(row), timestamp: log.timestamp[row] }
+    }
+
+    pub fn key(&self) -> &Value {
+        self.new_key.as_ref().unwrap_or(self.log.key(self.row))
     }
 
     pub fn row(&self) -> Row<'_> {
@@ -41,21 +60,65 @@ impl<'a> Passing<'a> {
             partition: self.log.partition(self.row).into(),
             offset: self.log.offset(self.row).into(),
             window: self.log.window(self.row).map(|window| (window.start, window.end)),
-            ..Row::new(self.log.key(self.row), &self.value)
+            ..Row::new(self.key(), &self.value)
         }
+    }
+
+    pub fn eval(&self, expr: &Expr, span: Span) -> Result<Value, Fault> {
+        expr.eval(&self.row()).map_err(|failure| Fault::new(self.row, span, &failure))
+    }
+
+    pub fn holds(&self, condition: &Expr, span: Span) -> Result<bool, Fault> {
+        condition.holds(&self.row()).map_err(|failure| Fault::new(self.row, span, &failure))
     }
 
     /// `Outcome::Taken` if the record comes out at the other end.
     pub fn pass(&mut self, steps: &[Spanned<Step>]) -> Result<Outcome, Fault> {
         for step in steps {
-            let row = self.row;
-            let fault = |failure| Fault::new(row, step.span, &failure);
-            match &step.value {
-                Step::Filter(condition) if condition.holds(&self.row()).map_err(fault)? => {}
-                Step::Filter(_) => return Ok(Outcome::Filtered),
-                Step::Map(value) => self.value = value.eval(&self.row()).map_err(fault)?,
+            match (self.take(&step.value), &step.value) {
+                (Ok(true), _) => {}
+                (Ok(false), Step::Retime(_)) => return Ok(Outcome::Unreadable),
+                (Ok(false), _) => return Ok(Outcome::Filtered),
+                (Err(failure), Step::Read { .. } | Step::Retime(_)) if !failure.is_limit() => {
+                    return Ok(Outcome::Unreadable);
+                }
+                (Err(failure), _) => return Err(Fault::new(self.row, step.span, &failure)),
             }
         }
         Ok(Outcome::Taken)
+    }
+
+    /// Why the steps cannot read this record.
+    pub fn misfit(mut self, steps: &[Spanned<Step>]) -> Option<Misfit> {
+        steps.iter().find_map(|step| match (self.take(&step.value), &step.value) {
+            (Err(failure), Step::Read { .. }) => Some(Misfit::Columns(failure.to_string())),
+            (Err(_) | Ok(false), Step::Retime(_)) => Some(Misfit::Time),
+            _ => None,
+        })
+    }
+
+    /// Whether the record goes on. Steps that remember other records are left to the caller.
+    fn take(&mut self, step: &Step) -> Result<bool, Failure> {
+        let row = &self.row();
+        match step {
+            Step::Filter(condition) => return condition.holds(row),
+            Step::Map(value) => self.value = value.eval(row)?,
+            Step::Rewrite { key, value } | Step::Read { key, value } => {
+                let key = key.as_ref().map(|key| key.eval(row)).transpose()?;
+                self.value = value.eval(row)?;
+                self.new_key = key.or(self.new_key.take());
+            }
+            Step::Retime(time) => match time.eval(row)? {
+                Value::Int(time) if time > MAX_TIME => {
+                    return Err(Failure::limit(format_args!(
+                        "the timestamp {time} is over 4,000 years from 1970"
+                    )));
+                }
+                Value::Int(time @ 0..) => self.timestamp = time,
+                _ => return Ok(false),
+            },
+            Step::Explode(_) | Step::FilterTable(_) | Step::Limit(_) => {}
+        }
+        Ok(true)
     }
 }

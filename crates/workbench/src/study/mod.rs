@@ -22,7 +22,7 @@ pub struct Studied {
 
 enum Findings {
     /// It follows the playhead.
-    Moving(Comparison),
+    Moving(Box<Comparison>),
     Still(Box<StudyView>),
 }
 
@@ -43,7 +43,7 @@ pub fn start_study(
             Some(_) if stage.query.is_none() => {
                 still(inconclusive(stage.narrator().nothing_to_study("study-no-query")))
             }
-            Some(Study::Compare) => Some(Findings::Moving(Comparison::new(&stage, &pace).await)),
+            Some(Study::Compare) => Some(Findings::Moving(Comparison::new(&stage, &pace).await.into())),
             Some(Study::TradeOff) => still(trade_off::sweep(&stage, &pace).await),
             Some(Study::Silence) => still(silence::suspects(&stage, &pace).await),
         };

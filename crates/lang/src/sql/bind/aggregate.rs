@@ -1,5 +1,7 @@
 //! Calls of aggregates. ksqlDB's wrapping sums and its average of nothing are expressions around the native ones.
 
+use std::rc::Rc;
+
 use tideline_expr::function::Kind;
 use tideline_expr::{AggregateCall, AggregateFunction, Arithmetic, Comparison, Expr, Nulls, Type, Value};
 use tideline_model::{Aggregate, Diagnostic, Span};
@@ -30,10 +32,14 @@ impl Binder<'_> {
         })
     }
 
-    pub(super) fn aggregate(&mut self, callee: Callee, node: &Node) -> Checked<(Expr, Type)> {
+    pub(super) fn aggregate(&mut self, callee: Callee, name: &Name, node: &Node) -> Checked<(Expr, Type)> {
         let (call, [input, result]) = self.aggregate_call(callee, node)?;
-        let mut read =
-            |function| self.register(AggregateCall { function, args: call.args.clone() }, node.span);
+        let name =
+            self.output.as_ref().filter(|output| output.span == node.span).unwrap_or(name).text.clone();
+        let mut read = |function| {
+            let name = if function == call.function { &name } else { &*format!("{function:?} for {name}") };
+            self.register(AggregateCall { function, args: call.args.clone() }, name, node.span)
+        };
         Ok(match (&call.function, &result) {
             // ksqlDB lets a sum outgrow its precision, and keeps only the scale.
             (AggregateFunction::Sum, Type::Decimal { scale, .. }) => {
@@ -56,16 +62,16 @@ impl Binder<'_> {
         })
     }
 
-    fn register(&mut self, call: AggregateCall, span: Span) -> Expr {
-        let known = self.aggregates.iter().position(|known| known.call == call);
-        Expr::Aggregate(known.unwrap_or_else(|| {
-            self.aggregates.push(Aggregate {
-                name: format!("KSQL_AGG_VARIABLE_{}", self.aggregates.len()).into(),
-                span,
-                call,
-            });
-            self.aggregates.len() - 1
-        }))
+    /// Adds a call unless the query has it, and reads its result.
+    fn register(&mut self, call: AggregateCall, name: &str, span: Span) -> Expr {
+        if let Some(known) = self.aggregates.iter().find(|known| known.call == call) {
+            return Expr::Value.field(known.name.clone());
+        }
+        let is_taken = self.aggregates.iter().any(|known| *known.name == *name);
+        let name: Rc<str> =
+            if is_taken { format!("{name} ({})", self.aggregates.len() + 1).into() } else { name.into() };
+        self.aggregates.push(Aggregate { name: name.clone(), span, call });
+        Expr::Value.field(name)
     }
 
     /// The call, and the types of its first argument and its result.

@@ -126,7 +126,7 @@ impl<'a> Binder<'a> {
             ))
         };
         match (callee.kind(), self.allows) {
-            (Kind::Aggregate, Allows::Aggregates(_)) => self.aggregate(callee, node),
+            (Kind::Aggregate, Allows::Aggregates(_)) => self.aggregate(callee, name, node),
             (Kind::Aggregate, Allows::TableFunctions) => {
                 Err(Diagnostic::error(node.span, format!("the aggregate {} needs GROUP BY", name.text))
                     .with_hint("group by the other columns, or by a constant for one total"))
@@ -137,10 +137,7 @@ impl<'a> Binder<'a> {
                     self.on_rows("another table function", |binder| binder.scalar(callee, node))?;
                 self.tables.push(list.or_null());
                 let items = Expr::Parameter { up: self.scopes.len(), index: 0 };
-                Ok((
-                    Expr::Index(items.into(), Expr::Literal(Value::Int(self.tables.len() as i64)).into()),
-                    of,
-                ))
+                Ok((items.item(self.tables.len() - 1), of))
             }
             (Kind::Table, Allows::Aggregates(_)) => Err(Diagnostic::error(
                 node.span,

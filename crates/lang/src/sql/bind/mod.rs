@@ -10,13 +10,16 @@ mod names;
 mod operators;
 mod overload;
 
+use std::rc::Rc;
+
 use tideline_expr::{Conversion, Expr, Field, Type, Value};
 use tideline_model::{Aggregate, Diagnostic, Span};
 
 pub use self::call::{UserBody, UserFunction};
 pub use self::names::{Column, Columns, Names, Role};
+pub use self::operators::untyped;
 use super::Checked;
-use super::syntax::{Dialect, Form, Node, check_size};
+use super::syntax::{Dialect, Form, Name, Node, check_size};
 
 /// BETWEEN and GROUP BY visit a node more than once, so a short text could ask for much.
 const MAX_WORK: usize = 1_000_000;
@@ -80,6 +83,8 @@ pub struct Binder<'a> {
     allows: Allows<'a>,
     /// The parameters in reach, outermost first.
     scopes: Vec<Vec<Field>>,
+    /// The item of the SELECT list that is being bound.
+    output: Option<Name>,
     work: usize,
     /// The depth of the deepest user function that was called.
     pub callee_depth: usize,
@@ -98,6 +103,7 @@ impl<'a> Binder<'a> {
             clause: "this place",
             allows: Allows::Scalars,
             scopes: Vec::new(),
+            output: None,
             work: 0,
             callee_depth: 0,
             aggregates: Vec::new(),
@@ -126,6 +132,12 @@ impl<'a> Binder<'a> {
                 .with_hint("split it over several queries"));
         }
         Ok(typed)
+    }
+
+    /// Binds an item of a SELECT list. If it is one aggregate, charts show that under the item's name.
+    pub fn bind_output(&mut self, node: &Node, name: &Rc<str>) -> Checked<Typed> {
+        self.output = Some(Name { text: name.clone(), span: node.span });
+        self.bind(node)
     }
 
     /// A condition, which a failure does not meet.

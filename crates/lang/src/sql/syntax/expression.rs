@@ -200,8 +200,7 @@ impl Cursor<'_> {
         let (form, operands) = if let Some((value, of)) = self.literal() {
             (Form::Literal(value, of), Vec::new())
         } else if self.sees("( SELECT") {
-            return Err(Diagnostic::error(start, "ksqlDB has no subqueries")
-                .with_hint("name it with CREATE STREAM … AS SELECT"));
+            return Err(self.subquery());
         } else if self.eat("(") {
             let inner = self.expression()?;
             return self.expect(")").map(|()| Node { span: self.since(start), ..inner });

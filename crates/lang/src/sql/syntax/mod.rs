@@ -3,11 +3,16 @@
 mod cursor;
 mod expression;
 mod lexer;
+mod select;
+mod statement;
 mod tree;
 mod types;
 
 pub use cursor::Cursor;
 pub use expression::too_deep;
+pub use lexer::{Lexeme, lex};
+pub use select::*;
+pub use statement::*;
 pub use tree::*;
 pub use types::{check_size, distinct, distinct_fields};
 

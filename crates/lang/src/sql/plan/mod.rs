@@ -1,0 +1,120 @@
+//! Lowers statements to a scenario's topics, records, queries and pulls.
+
+mod catalogue;
+mod declare;
+mod grouping;
+mod infer;
+mod insert;
+mod projection;
+mod pull;
+mod query;
+mod settings;
+mod source;
+
+use std::rc::Rc;
+
+use tideline_model::{Diagnostic, Millis, Scenario, Span, Spanned, Topic, TopicId};
+
+use self::settings::Settings;
+use self::source::Source;
+use super::Checked;
+use super::bind::UserFunction;
+use super::syntax::{Name, Statement};
+use crate::suggest::unknown;
+
+/// Looking names up takes time in proportion to their number.
+const MAX_SOURCES: usize = 1000;
+
+pub struct Planner<'a> {
+    scenario: &'a mut Scenario,
+    functions: &'a [UserFunction],
+    notes: &'a mut Vec<Diagnostic>,
+    sources: Vec<Rc<Source>>,
+    settings: Settings,
+    push_queries: usize,
+    /// The latest time of the records above the statement, and how many `send` blocks that covers.
+    now: (Option<Millis>, usize),
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        scenario: &'a mut Scenario,
+        functions: &'a [UserFunction],
+        notes: &'a mut Vec<Diagnostic>,
+    ) -> Self {
+        Self {
+            scenario,
+            functions,
+            notes,
+            sources: Vec::new(),
+            settings: Settings::default(),
+            push_queries: 0,
+            now: (None, 0),
+        }
+    }
+
+    /// `title` is the statement's text on one line.
+    pub fn lower(
+        &mut self,
+        Spanned { value: statement, span }: Spanned<Statement>,
+        title: String,
+    ) -> Checked<()> {
+        if self.sources.len() + self.push_queries + self.scenario.pulls.len() >= MAX_SOURCES {
+            return Err(Diagnostic::error(
+                span,
+                format!("a scenario may have {MAX_SOURCES} streams, tables and queries at most"),
+            ));
+        }
+        match statement {
+            Statement::Create(create) => self.create(&create, span),
+            Statement::InsertValues { into, columns, values } => {
+                self.insert_values(&into, columns, &values, span)
+            }
+            Statement::InsertSelect { into, select } => self.insert_select(&into, &select, span),
+            Statement::Select(select) if select.emit.is_some() => self.push_query(&select, span),
+            Statement::Select(select) => self.pull_query(&select, title, span),
+            Statement::Set { property, value } => self.settings.set(&property, &value),
+            Statement::Show(shown) => self.show(&shown, title, span),
+            Statement::CreateType(..) | Statement::CreateFunction(_) => Ok(()),
+        }
+    }
+
+    fn topic(&mut self, name: &str, span: Span) -> TopicId {
+        self.scenario.topic_named(name).unwrap_or_else(|| {
+            self.scenario.topics.push(Topic::new(name, span));
+            self.scenario.topics.len() - 1
+        })
+    }
+
+    fn declared(&self, name: &str) -> Option<Rc<Source>> {
+        self.sources.iter().find(|source| *source.name == *name).cloned()
+    }
+
+    /// A declared source, or else one that is inferred from the topic of that name.
+    fn source(&mut self, name: &Name) -> Checked<Rc<Source>> {
+        if let Some(source) = self.declared(&name.text) {
+            return Ok(source);
+        }
+        let topics = &self.scenario.topics;
+        let folded = || topics.iter().position(|topic| topic.name.to_uppercase() == name.text.to_uppercase());
+        let Some(topic) = self.scenario.topic_named(&name.text).or_else(folded) else {
+            let sources = self.sources.iter().map(|source| &*source.name);
+            let sent = self.scenario.sends.iter().map(|send| &*topics[send.topic].name);
+            let known: Vec<&str> = sources.chain(sent).collect();
+            let error = unknown(
+                name.span,
+                format!("there is no stream or table named {}", name.text),
+                &name.text,
+                &known,
+            );
+            let hint = format!(
+                "add `send {}` with JSON records under it, or CREATE it above",
+                name.text.to_lowercase()
+            );
+            return Err(if error.fix.is_some() { error } else { error.with_hint(hint) });
+        };
+        let source = Rc::new(self.infer(name, topic)?);
+        self.sources.push(source.clone());
+        Ok(source)
+    }
+}

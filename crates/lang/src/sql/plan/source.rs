@@ -1,0 +1,240 @@
+//! A stream or table: its columns, and their form on its topic.
+
+use std::rc::Rc;
+
+use tideline_expr::{Codec, Conversion, Expr, Field, Format, Type, Value, function};
+use tideline_model::{Diagnostic, KeyFormat, Span, Spanned, Step, TopicId};
+
+use crate::sql::Checked;
+use crate::sql::bind::{Column, Columns, Role};
+use crate::sql::syntax::{Declared, Name, Select, Shape};
+
+pub const PSEUDO_COLUMNS: [(&str, Expr, Type); 3] = [
+    ("ROWTIME", Expr::Timestamp, Type::BigInt),
+    ("ROWPARTITION", Expr::Partition, Type::Int),
+    ("ROWOFFSET", Expr::Offset, Type::BigInt),
+];
+pub const WINDOW_BOUNDS: [(&str, Expr); 2] =
+    [("WINDOWSTART", Expr::WindowStart), ("WINDOWEND", Expr::WindowEnd)];
+
+pub struct Source {
+    pub name: Rc<str>,
+    pub shape: Shape,
+    pub topic: TopicId,
+    pub columns: Vec<Declared>,
+    pub formats: Formats,
+    /// The TIMESTAMP column as milliseconds.
+    pub time: Option<Spanned<Expr>>,
+    pub is_windowed: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Declared,
+    /// With CREATE SOURCE.
+    ReadOnly,
+    /// From its records. Its key is no column of its own, and passes through queries as it is.
+    Inferred,
+    /// The results of the scenario's nth query.
+    Query(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Formats {
+    /// `None` is ksqlDB's NONE, which holds no key.
+    pub key: Option<Format>,
+    pub value: Format,
+    /// A lone value column is still a field of an object.
+    pub wraps_value: bool,
+}
+
+impl Formats {
+    pub const PLAIN: Self = Self { key: Some(Format::Kafka), value: Format::Json, wraps_value: true };
+
+    pub fn key_codec(&self, columns: Rc<[Field]>) -> Codec {
+        Codec { format: self.key.unwrap_or(Format::Kafka), bare: columns.len() == 1, columns }
+    }
+
+    pub fn value_codec(&self, columns: Rc<[Field]>) -> Codec {
+        let is_unwrapped = self.value == Format::Kafka || (self.value == Format::Json && !self.wraps_value);
+        Codec { format: self.value, bare: is_unwrapped && columns.len() == 1, columns }
+    }
+}
+
+impl Source {
+    pub fn fields(&self, keys: bool) -> Rc<[Field]> {
+        let chosen = self.columns.iter().filter(|column| column.is_key == keys);
+        chosen.map(|column| (column.name.text.clone(), column.of.clone())).collect()
+    }
+
+    pub fn key_codec(&self) -> Codec {
+        self.formats.key_codec(self.fields(true))
+    }
+
+    pub fn value_codec(&self) -> Codec {
+        self.formats.value_codec(self.fields(false))
+    }
+
+    /// The key and value columns, as expressions over a record that has been read.
+    pub fn stored_columns(&self) -> impl Iterator<Item = Column> {
+        let parts =
+            [(self.key_codec(), Expr::Key, Role::Key), (self.value_codec(), Expr::Value, Role::Value)];
+        parts.into_iter().flat_map(|(codec, part, role)| {
+            let column = |(name, of): &Field| {
+                let expr = if codec.bare { part.clone() } else { part.clone().field(name.clone()) };
+                Column { name: name.clone(), expr, of: of.clone(), role }
+            };
+            codec.columns.iter().map(column).collect::<Vec<_>>()
+        })
+    }
+
+    /// All that a query can read, in the order of `*`.
+    pub fn columns(&self, select: &Select) -> Columns {
+        let column = |name: &str, expr, of, role| Column { name: name.into(), expr, of, role };
+        let mut list: Vec<_> = self.stored_columns().collect();
+        let bounds = WINDOW_BOUNDS.into_iter().filter(|_| self.is_windowed);
+        list.extend(bounds.map(|(name, expr)| column(name, expr, Type::BigInt, Role::WindowBound)));
+        list.extend(PSEUDO_COLUMNS.map(|(name, expr, of)| column(name, expr, of, Role::Pseudo)));
+        if self.origin == Origin::Inferred {
+            let text = Conversion::Cast { from: Type::Any, to: Type::String };
+            list.push(column("ROWKEY", Expr::Key.convert(text), Type::String, Role::Pseudo));
+        }
+        list.sort_by_key(|column| column.role as u8);
+        let source = select.alias.as_ref().unwrap_or(&select.from).text.clone();
+        Columns { source, list, makes_windows: select.window.is_some() }
+    }
+
+    /// The steps that turn the topic's records into rows.
+    pub fn reading(&self, span: Span) -> Vec<Spanned<Step>> {
+        let key = self.key_codec();
+        let key = (!key.columns.is_empty()).then(|| Expr::Key.convert(Conversion::Read(key)));
+        let read = Step::Read { key, value: Expr::Value.convert(Conversion::Read(self.value_codec())) };
+        let retime =
+            self.time.clone().map(|time| Spanned { value: Step::Retime(time.value), span: time.span });
+        let needs_key = (self.shape == Shape::Table)
+            .then(|| Spanned { value: Step::Filter(Expr::Key.is_not_null()), span });
+        [Some(Spanned { value: read, span }), retime, needs_key].into_iter().flatten().collect()
+    }
+
+    /// The time in a TIMESTAMP column, which `pattern` is needed to read if it is text.
+    pub fn time_in(&self, name: &Name, pattern: Option<&Name>) -> Checked<Spanned<Expr>> {
+        let columns = Columns {
+            source: self.name.clone(),
+            list: self.stored_columns().collect(),
+            makes_windows: false,
+        };
+        let Column { expr, of, .. } = columns.find(name)?.clone();
+        let value = match (&of, pattern) {
+            (Type::BigInt | Type::Timestamp, None) => expr,
+            (Type::String, Some(pattern)) => {
+                let parse = function::named("STRINGTOTIMESTAMP").expect("it is built in");
+                Expr::call(parse, [expr, Expr::Literal(Value::Text(pattern.text.clone()))])
+            }
+            (Type::String, None) => {
+                let error = Diagnostic::error(
+                    name.span,
+                    "a TIMESTAMP column of type STRING needs a TIMESTAMP_FORMAT",
+                );
+                return Err(error.with_hint("add one such as TIMESTAMP_FORMAT='yyyy-MM-dd HH:mm:ss'"));
+            }
+            (Type::BigInt | Type::Timestamp, Some(pattern)) => {
+                return Err(Diagnostic::error(
+                    pattern.span,
+                    format!("TIMESTAMP_FORMAT is for a STRING column, and this one is {of}"),
+                ));
+            }
+            _ => {
+                return Err(Diagnostic::error(
+                    name.span,
+                    format!("a TIMESTAMP column must be BIGINT, TIMESTAMP or STRING, not {of}"),
+                ));
+            }
+        };
+        Ok(Spanned { value, span: name.span })
+    }
+
+    /// Refuses columns that the formats cannot hold.
+    pub fn check_formats(&self) -> Checked<()> {
+        let (keys, values): (Vec<_>, Vec<_>) = self.columns.iter().partition(|column| column.is_key);
+        if let Some(key) = keys.iter().find(|key| key.of.contains(&|part| matches!(part, Type::Map(_)))) {
+            return Err(Diagnostic::error(
+                key.name.span,
+                "a key may not contain a MAP, since equal maps can differ as bytes",
+            ));
+        }
+        match (self.formats.key, keys.first()) {
+            (Some(format), _) => check_format("key", format, &keys)?,
+            (None, Some(key)) => {
+                return Err(Diagnostic::error(key.name.span, "the NONE format holds no key columns"));
+            }
+            (None, None) => {}
+        }
+        check_format("value", self.formats.value, &values)
+    }
+}
+
+fn check_format(part: &str, format: Format, columns: &[&Declared]) -> Checked<()> {
+    let refuse = |column: &Declared, what: String| {
+        let message = format!("the {} format cannot hold {what}", format_name(format));
+        Err(Diagnostic::error(column.name.span, message)
+            .with_hint(format!("set {}_FORMAT='JSON' in WITH (…)", part.to_uppercase())))
+    };
+    let holds = |of: &Type| match format {
+        Format::Json => true,
+        Format::Delimited(_) => !of.is_nested(),
+        Format::Kafka => matches!(of, Type::Int | Type::BigInt | Type::Double | Type::String | Type::Bytes),
+    };
+    match (columns.iter().find(|column| !holds(&column.of)), columns) {
+        (_, [_, second, ..]) if format == Format::Kafka => refuse(second, format!("several {part} columns")),
+        (Some(column), _) => refuse(column, format!("a {part} of type {}", column.of)),
+        _ => Ok(()),
+    }
+}
+
+/// The bytes that a key is hashed and sorted by.
+pub fn key_format(key: &Codec) -> KeyFormat {
+    match (key.format, &*key.columns) {
+        (Format::Json, [_, ..]) => KeyFormat::Json,
+        (Format::Kafka, [(_, Type::Int)]) => KeyFormat::Int,
+        (Format::Kafka, [(_, Type::BigInt)]) => KeyFormat::Long,
+        (Format::Kafka, [(_, Type::Double)]) => KeyFormat::Double,
+        _ => KeyFormat::Text,
+    }
+}
+
+pub fn format_name(format: Format) -> &'static str {
+    match format {
+        Format::Json => "JSON",
+        Format::Delimited(_) => "DELIMITED",
+        Format::Kafka => "KAFKA",
+    }
+}
+
+pub fn refuse_system_name(name: &Name) -> Checked<()> {
+    let mut reserved =
+        PSEUDO_COLUMNS.map(|(name, ..)| name).into_iter().chain(WINDOW_BOUNDS.map(|(name, _)| name));
+    if reserved.any(|reserved| reserved == &*name.text) {
+        let error = Diagnostic::error(
+            name.span,
+            format!("{} is a pseudo column, so no stored column can have that name", name.text),
+        );
+        return Err(error.with_hint("give it another name, with AS in a SELECT"));
+    }
+    Ok(())
+}
+
+/// The expressions of the columns as one value, in the form that `codec` reads and writes.
+pub fn assemble(codec: &Codec, exprs: impl IntoIterator<Item = Expr>) -> Expr {
+    let mut fields: Vec<_> = codec.columns.iter().map(|(name, _)| name.clone()).zip(exprs).collect();
+    match codec.bare {
+        true => fields.remove(0).1,
+        false if fields.is_empty() => Expr::NULL,
+        false => Expr::Object(fields),
+    }
+}
+
+/// Assembled columns as they go on a topic.
+pub fn written(codec: Codec, columns: Expr) -> Expr {
+    if let Format::Delimited(_) = codec.format { columns.convert(Conversion::Write(codec)) } else { columns }
+}

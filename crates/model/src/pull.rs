@@ -1,0 +1,28 @@
+//! Statements that are answered with a table, and write no topic.
+
+use tideline_expr::Value;
+
+use crate::{Span, Spanned, Step, TopicId};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pull {
+    pub span: Span,
+    pub title: String,
+    pub columns: Vec<String>,
+    pub rows: Pulled,
+    /// They leave each row's value as an array with an item for each column.
+    pub steps: Vec<Spanned<Step>>,
+}
+
+/// What a pull reads, as it stands when it is asked.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pulled {
+    /// Every record.
+    Stream(TopicId),
+    /// The last record of each key.
+    Table(TopicId),
+    /// The results that the nth query's aggregate still holds.
+    Store(usize),
+    /// These rows, whatever the time.
+    Fixed(Vec<Value>),
+}

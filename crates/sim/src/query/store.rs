@@ -1,0 +1,63 @@
+//! What the store of an aggregate holds, as a pull query finds it.
+
+use std::rc::Rc;
+
+use tideline_core::{DAWN, Moment, Shape};
+use tideline_model::{Pulled, Query, Scenario};
+
+use super::aggregation::Aggregator;
+use super::{Fault, QueryRun};
+use crate::pull::latest;
+use crate::{Clock, Log, Pace};
+
+pub fn is_pulled(scenario: &Scenario, query: &Query) -> bool {
+    let is_query = |index: usize| std::ptr::eq(&scenario.queries[index], query);
+    scenario.pulls.iter().any(|pull| matches!(pull.rows, Pulled::Store(index) if is_query(index)))
+}
+
+impl Aggregator {
+    /// A store holds open windows too, so a query that emits only final results is run once more.
+    pub(super) async fn changes(
+        &mut self,
+        results: &Rc<Log>,
+        query: &Query,
+        clock: &Clock,
+        room: usize,
+        pace: &Pace,
+    ) -> Result<Rc<Log>, Fault> {
+        let Some(aggregation) = query.aggregation.as_ref().filter(|_| !self.plan.rules.emit_updates) else {
+            return Ok(results.clone());
+        };
+        let plan = self.plan;
+        (self.plan.rules.emit_updates, self.plan.rules.emit_final, self.plan.scan_interval) =
+            (true, false, None);
+        let updates = self.run(query, aggregation, clock, room, pace).await;
+        self.plan = plan;
+        Ok(updates?.results.into())
+    }
+}
+
+impl QueryRun {
+    /// The latest result of each key and window that the store still holds at a moment.
+    pub(crate) fn stored(&self, at: Moment) -> Log {
+        let (log, mut rows) = (&self.changes, latest(&self.changes, at));
+        if let Some((aggregator, retention)) =
+            self.aggregator.as_ref().and_then(|it| Some((it, it.plan.retention?)))
+        {
+            let is_session = matches!(aggregator.plan.rules.shape, Shape::Session(_));
+            let position = |row: u32| {
+                if is_session { log.window[row as usize].end } else { log.window[row as usize].start }
+            };
+            // Each task has a store of its own, which counts back from its own newest window.
+            let mut tasks = vec![0; log.keys.count()];
+            for (task, share) in aggregator.shares.iter().enumerate() {
+                share.keys.iter().flatten().for_each(|&key| tasks[key as usize] = task);
+            }
+            let task = |row: u32| tasks[log.key[row as usize] as usize];
+            let mut newest = vec![DAWN; aggregator.shares.iter().count()];
+            rows.iter().for_each(|&row| newest[task(row)] = newest[task(row)].max(position(row)));
+            rows.retain(|&row| position(row) > newest[task(row)] - retention);
+        }
+        log.select(&rows)
+    }
+}

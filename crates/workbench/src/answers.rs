@@ -1,0 +1,30 @@
+//! The tables that answer pull queries, SHOW and DESCRIBE.
+
+use tideline_core::Moment;
+use tideline_expr::Value;
+use tideline_model::{Answer, Diagnostic, Pull};
+
+use crate::Session;
+use crate::tables::page_of;
+
+impl Session {
+    /// Each pull with its rows at the end of the run. A row is an array.
+    pub fn answers(&self) -> impl Iterator<Item = (&Pull, &[Value])> {
+        self.scenario().pulls.iter().zip(self.answers.iter().map(Vec::as_slice))
+    }
+
+    pub(crate) fn answer_all(&self, at: Moment) -> impl Iterator<Item = Result<Vec<Value>, Diagnostic>> {
+        self.scenario().pulls.iter().map(move |pull| self.run.answer(self.scenario(), pull, at))
+    }
+
+    pub(crate) fn answers_at(&self, now: Moment, rows_back: u32) -> Vec<Answer> {
+        let table = |(pull, rows): (&Pull, Result<Vec<Value>, Diagnostic>)| {
+            let title = rows.as_ref().map_or_else(|error| error.message.clone(), |_| pull.title.clone());
+            let rows = rows.unwrap_or_default();
+            let cells =
+                |row: usize| rows[row].items().unwrap_or_default().iter().map(Value::to_string).collect();
+            Answer { title, columns: pull.columns.clone(), rows: page_of(rows.len(), rows_back, cells) }
+        };
+        self.scenario().pulls.iter().zip(self.answer_all(now)).map(table).collect()
+    }
+}
