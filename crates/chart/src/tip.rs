@@ -37,7 +37,7 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
             let cell = lane.cells.get(index)?;
             let marks: Vec<_> = lane.readers.iter().map(|reader| words::mark(reader.marks[index])).collect();
             let state = if marks.is_empty() { words::OFFSETS.into() } else { marks.join(", ") };
-            titled(&lane.label, &state, words::offset_tip(offset, &cell.key, &instant(cell.timestamp)))
+            titled(&lane.label, &state, words::offset_tip(offset, cell, &instant(cell.timestamp)))
         }
         Subject::Item(Selection::Incident { group, event }) => {
             let line = view.offsets.lag.get(group as usize)?;

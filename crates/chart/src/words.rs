@@ -1,8 +1,8 @@
 //! Everything that the charts say in their own words.
 
 use tideline_model::{
-    Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind, Setting,
-    TimeDomain, Trial, duration, percent,
+    Cell, Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind,
+    Setting, TimeDomain, Trial, duration, percent,
 };
 
 pub const WINDOWS: &str = "Windows";
@@ -176,6 +176,6 @@ pub fn more_partitions(count: u32) -> String {
     format!("Partitions not shown: {count}.")
 }
 
-pub fn offset_tip(offset: u32, key: &str, time: &str) -> String {
-    format!("offset {offset}, key \u{2068}{key}\u{2069}, at {time}")
+pub fn offset_tip(offset: u32, Cell { key, value, .. }: &Cell, time: &str) -> String {
+    format!("offset {offset}, at {time}\nkey \u{2068}{key}\u{2069}, value \u{2068}{value}\u{2069}")
 }

@@ -1,6 +1,7 @@
 //! Puts a run's decisions into sentences with the real numbers, and suggests what to change.
 
 mod catalogue;
+mod group;
 mod narrator;
 mod record;
 mod remedy;
@@ -10,6 +11,7 @@ mod study;
 mod window;
 
 pub use catalogue::{Catalogue, Filling};
+pub use group::GroupNarrator;
 pub use narrator::{Lines, Narrator, Sentence, brief};
 pub use record::Reception;
 pub use remedy::{Remedy, as_written};

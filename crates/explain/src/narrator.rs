@@ -209,13 +209,16 @@ pub(crate) fn paragraph(sentences: impl IntoIterator<Item = String>) -> String {
         let mut letters = sentence.chars();
         letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
     });
-    let text = capitalised.collect::<Vec<_>>().join(" ");
+    unmarked(capitalised.collect::<Vec<_>>().join(" "))
+}
+
+pub(crate) fn unmarked(text: String) -> String {
     let is_right_to_left =
         |letter| matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}' | '\u{200f}' | '\u{202e}');
     if text.contains(is_right_to_left) { text } else { text.replace([ISOLATE, END_OF_ISOLATE], "") }
 }
 
-fn isolated(key: &Value) -> String {
+pub(crate) fn isolated(key: &Value) -> String {
     format!("{ISOLATE}{}{END_OF_ISOLATE}", brief(key))
 }
 

@@ -7,4 +7,4 @@ mod sql;
 pub mod suggest;
 
 pub use report::render;
-pub use script::{Parsed, complete, define, parse, reference};
+pub use script::{Parsed, complete, define, instant, parse, reference};

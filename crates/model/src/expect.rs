@@ -55,7 +55,7 @@ pub struct Listing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fact {
     pub about: About,
-    pub is: Expected,
+    pub is: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,10 +66,6 @@ pub enum About {
     Field(String),
     /// What the setting of this name stands for.
     Named(&'static str),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Expected {
-    Instant(Millis),
-    Value(Value),
+    /// The same, where that is a time.
+    Instant(&'static str),
 }

@@ -40,6 +40,7 @@ pub struct OffsetLane {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     pub key: String,
+    pub value: String,
     pub colour: u32,
     pub timestamp: Millis,
     /// The query in view dropped it.

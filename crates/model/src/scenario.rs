@@ -47,6 +47,11 @@ impl Scenario {
         self.topics.iter().position(|topic| topic.name == name)
     }
 
+    /// `clicks-0`
+    pub fn partition_name(&self, topic: TopicId, partition: u16) -> String {
+        format!("{}-{partition}", self.topics[topic].name)
+    }
+
     /// The broker that leads a partition, counted from 1. Leaders are dealt in turn.
     pub fn leader(&self, topic: TopicId, partition: u16) -> Option<u16> {
         Some(((topic + usize::from(partition)) % usize::from(self.brokers?)) as u16 + 1)

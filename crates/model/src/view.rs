@@ -204,6 +204,19 @@ pub enum ResultKind {
     Tombstone,
 }
 
+impl ResultKind {
+    /// What reports and expectations call it.
+    pub const fn word(self) -> &'static str {
+        match self {
+            Self::Update => "update",
+            Self::Final => "final",
+            Self::Early => "early",
+            Self::Late => "late",
+            Self::Tombstone => "tombstone",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ResultPoint {
     /// For `Selection::Result`.
@@ -276,6 +289,21 @@ pub struct Counts {
     /// Windows with a value that has not been emitted. Known only if the whole run is in view.
     pub held: Option<u32>,
     pub emitted: u32,
+}
+
+impl Counts {
+    /// By the names that reports and expectations use.
+    pub fn named(self) -> [(&'static str, Option<u32>); 7] {
+        [
+            ("read", Some(self.read)),
+            ("filtered", Some(self.filtered)),
+            ("null-key", Some(self.null_key)),
+            ("unreadable", Some(self.unreadable)),
+            ("late", Some(self.late)),
+            ("held", self.held),
+            ("emitted", Some(self.emitted)),
+        ]
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,22 +1,28 @@
 //! A whole scenario: its queries run one after another, each once all that writes to its topic is done.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use tideline_model::{Diagnostic, Interval, Outcome, Query, Scenario, Span, TopicId};
+use tideline_model::{Diagnostic, Interval, Outcome, Query, Scenario, Span, Topic, TopicId};
 
+use crate::group::{self, History};
 use crate::limits::RESULTS;
 use crate::query::{self, Fault};
-use crate::{Clock, Log, LogBuilder, Pace, Plan, Produced, QueryRun, Tag, place};
+use crate::{Clock, Log, LogBuilder, Pace, Partition, Plan, Produced, QueryRun, Tag, place};
 
 pub struct Run {
     /// By `TopicId`.
     pub logs: Vec<Rc<Log>>,
     /// In the order of `Scenario::queries`.
     pub queries: Vec<QueryRun>,
+    /// In the order of `Scenario::groups`.
+    pub groups: Vec<History>,
     pub clock: Clock,
     /// How many scripted records arrived.
     pub records: u32,
     written: Rc<[(u32, Span)]>,
+    /// By `TopicId`. A log is split when it is first asked for, by which time it is whole.
+    split: Vec<(Topic, OnceCell<Vec<Partition>>)>,
 }
 
 /// The scripted records, ready to be run any number of times.
@@ -66,7 +72,8 @@ async fn run_queries(
     pace: &Pace,
 ) -> Result<Run, Diagnostic> {
     let Inputs { logs, written, records, .. } = inputs.clone();
-    let mut run = Run { logs, queries: Vec::new(), clock, records, written };
+    let split = scenario.topics.iter().map(|topic| (topic.clone(), OnceCell::new())).collect();
+    let mut run = Run { logs, queries: Vec::new(), groups: Vec::new(), clock, records, written, split };
     let mut done = Vec::new();
     let mut room = RESULTS;
     for index in order(scenario)? {
@@ -85,6 +92,7 @@ async fn run_queries(
     done.sort_by_key(|&(index, _)| index);
     run.queries = done.into_iter().map(|(_, query)| query).collect();
     run.clock.runs_to = run.queries.iter().map(|query| query.stop).fold(run.clock.runs_to, i64::max);
+    group::consume(scenario, &mut run, pace).await?;
     Ok(run)
 }
 
@@ -100,6 +108,11 @@ impl Run {
     /// The numbers of the records that are written out, rising, and their lines.
     pub fn written(&self) -> &[(u32, Span)] {
         &self.written
+    }
+
+    pub fn partitions(&self, topic: TopicId) -> &[Partition] {
+        let (declared, partitions) = &self.split[topic];
+        partitions.get_or_init(|| Partition::split(declared, &self.logs[topic]))
     }
 
     fn append(&mut self, scenario: &Scenario, topic: TopicId, records: &mut Rc<Log>) {

@@ -3,15 +3,20 @@
 mod answers;
 mod bars;
 mod change;
+mod check;
 mod fit;
+mod groups;
 mod index;
+mod offsets;
 mod page;
 mod progress;
 mod remedy;
+mod report;
 mod session;
 mod stage;
 mod study;
 mod tables;
+mod times;
 mod view;
 mod why;
 

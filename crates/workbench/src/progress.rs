@@ -43,19 +43,13 @@ fn bold(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> 
 fn thin(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> Vec<ProgressLine> {
     let (narrator, topic) = (stage.narrator(), &stage.session.scenario().topics[stage.topic]);
     let at_source = matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source);
-    let has_ended =
-        trail.steps.last().is_some_and(|&(moment, time)| moment <= now && time == tideline_core::END_OF_TIME);
-    let is_behind = |least| trail.splits_at(now).any(|step| step.watermark > least);
-    let slowest = trail
-        .slowest_split(now)
-        .filter(|(_, step)| !has_ended && is_behind(step.watermark))
-        .map(|(split, _)| split);
+    let slowest = holding_back(trail, now);
     let splits = trail.splits.iter().zip(trail.splits_at(now)).enumerate();
     let line =
         |(split, (steps, current)): (usize, (&Vec<tideline_sim::SplitStep>, tideline_sim::SplitStep))| {
             ProgressLine {
                 label: match at_source && split < topic.partitions.into() {
-                    true => format!("{}-{split}", topic.name),
+                    true => stage.session.scenario().partition_name(stage.topic, split as u16),
                     false => say!(narrator, "subtask", subtask = split),
                 },
                 bold: false,
@@ -68,6 +62,17 @@ fn thin(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> 
             }
         };
     splits.filter(|&(split, _)| split < MOST_SPLITS || Some(split) == slowest).map(line).collect()
+}
+
+/// The split that keeps the watermark below another's.
+pub fn holding_back(trail: &Trail, now: Moment) -> Option<usize> {
+    let has_ended =
+        trail.steps.last().is_some_and(|&(moment, time)| moment <= now && time == tideline_core::END_OF_TIME);
+    let is_behind = |least| trail.splits_at(now).any(|step| step.watermark > least);
+    trail
+        .slowest_split(now)
+        .filter(|(_, step)| !has_ended && is_behind(step.watermark))
+        .map(|(split, _)| split)
 }
 
 fn staircase(

@@ -10,6 +10,7 @@ use tideline_lang::Parsed;
 use tideline_model::{Diagnostic, Outcome, Scenario, Span};
 use tideline_sim::{Inputs, Job, Pace, QueryRun, Run};
 
+use crate::groups::{self, Loss};
 use crate::stage::{Memo, Stage};
 
 /// A scenario whose records are on their topics.
@@ -32,6 +33,7 @@ pub struct Session {
     /// For each query, or for the onlooker.
     memos: Vec<RefCell<Memo>>,
     line_starts: OnceCell<Vec<u32>>,
+    losses: OnceCell<Vec<Loss>>,
 }
 
 /// A record that the real engine would count as dropped.
@@ -74,6 +76,7 @@ impl Produced {
             onlooker,
             memos,
             line_starts: OnceCell::new(),
+            losses: OnceCell::new(),
         };
         let answers: Result<_, _> = session.answer_all(Moment::AFTER_ALL).collect();
         session.answers = answers.map_err(|error| vec![error])?;
@@ -132,6 +135,10 @@ impl Session {
             .line_starts
             .get_or_init(|| self.text().match_indices('\n').map(|(end, _)| end as u32 + 1).collect());
         starts.partition_point(|&start| start <= span.start) + 1
+    }
+
+    pub(crate) fn losses(&self) -> &[Loss] {
+        self.losses.get_or_init(|| groups::losses(&self.run))
     }
 
     pub(crate) fn stages(&self) -> impl Iterator<Item = Stage<'_>> {

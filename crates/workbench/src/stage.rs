@@ -11,6 +11,7 @@ use tideline_sim::{KeyId, NULL_KEY, Pace, QueryRun, Timekeeping};
 
 use crate::Session;
 use crate::index::Index;
+use crate::offsets::LagSamples;
 use crate::page::{Page, Strip};
 
 /// Up to this many records, a scenario is run again to check a suggestion or to find what to note.
@@ -35,6 +36,7 @@ pub struct Memo {
     page: Option<Rc<Page>>,
     /// The rows that only the period of the watermark kept.
     beat_the_tick: Vec<u32>,
+    pub lag: Option<Rc<LagSamples>>,
     pub fix: Option<(Selection, Option<Fix>)>,
 }
 

@@ -7,7 +7,7 @@ use tideline_sim::Log;
 
 use crate::page::Page;
 use crate::stage::Stage;
-use crate::{Session, bars, progress, tables, why};
+use crate::{Session, bars, offsets, progress, tables, why};
 
 const MOST_DROP_MARKS: usize = 500;
 /// In a longer script, only the lines of records that were not counted are marked.
@@ -59,6 +59,7 @@ impl Session {
             fields: fields.unwrap_or_else(|| vec!["value".into()]),
             answers: self.answers_at(now, focus.rows_back),
             counts: counts(&stage, &page, now),
+            offsets: offsets::view(&stage, page.clock, now),
             keys: stage.index().lanes.len() as u32,
             excerpt: excerpt(&stage, &page),
             why: why::explain(&stage, &page, focus, now),
@@ -66,7 +67,8 @@ impl Session {
         }
     }
 
-    /// The next or the previous moment at which the query reads or emits something, or its time moves.
+    /// The next or the previous moment at which the query reads or emits something, its time moves, or a
+    /// group acts.
     pub fn step(&self, query: usize, playhead: Moment, forward: bool) -> Moment {
         let stage = self.stage(query);
         let now = stage.now(playhead);
@@ -83,7 +85,8 @@ impl Session {
         let moments = [neighbour(&stage.outcome.input), neighbour(&stage.outcome.results)]
             .into_iter()
             .flatten()
-            .chain(ticks);
+            .chain(ticks)
+            .chain(self.run.group_moments_around(now));
         stage.now(match forward {
             true => moments.filter(|&moment| moment > now).min().unwrap_or(Moment::AFTER_ALL),
             false => moments.filter(|&moment| moment < now).max().unwrap_or(Moment::BEFORE_ALL),
@@ -124,6 +127,12 @@ fn fates(stage: &Stage) -> Vec<(Span, Fate, u32)> {
     let mut fates: Vec<_> = marked.take(MOST_FATES).map(fate).collect();
     fates.sort_by_key(|&(span, ..)| span);
     fates
+}
+
+impl Stage<'_> {
+    pub fn counts(&self, now: Moment) -> Counts {
+        counts(self, &self.page(&Focus { lanes: 100, ..Focus::default() }, now), now)
+    }
 }
 
 fn counts(stage: &Stage, page: &Page, now: Moment) -> Counts {

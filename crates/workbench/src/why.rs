@@ -7,7 +7,7 @@ use tideline_sim::{Excerpt, KeyId};
 
 use crate::page::{Page, Windows};
 use crate::stage::Stage;
-use crate::{Session, remedy};
+use crate::{Session, groups, remedy};
 
 /// `Session::explain` checks suggestions for this many findings of each kind in each query.
 const MOST_FIXES: usize = 20;
@@ -62,7 +62,11 @@ pub fn explain(stage: &Stage, page: &Page, focus: &Focus, now: Moment) -> Option
     let chosen = focus.selected.and_then(|selection| selected(stage, page, selection, now));
     let is_over = now == stage.now(Moment::AFTER_ALL);
     chosen
+        .or_else(|| {
+            (is_over && stage.index().drops.is_empty()).then(|| groups::verdict(stage, now)).flatten()
+        })
         .or_else(|| is_over.then(|| verdict(stage, page, now)).flatten())
+        .or_else(|| groups::news(stage, now))
         .or_else(|| latest(stage, page, now))
 }
 
@@ -86,7 +90,7 @@ fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Op
                 stage.session.run.written().iter().find(|(_, span)| (span.start..=span.end).contains(&byte));
             Some(record(stage, page, stage.row_of(written?.0)?, now))
         }
-        _ => None,
+        _ => groups::selected(stage, selection, now),
     }
 }
 

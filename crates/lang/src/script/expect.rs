@@ -1,8 +1,9 @@
 //! `expect` and the rows under it.
 
 use tideline_expr::Value;
-use tideline_model::{About, Claim, Expectation, Expected, Fact, Listing};
+use tideline_model::{About, Claim, Expectation, Fact, Listing};
 
+use super::form::Takes;
 use super::given::Given;
 use super::line::{millis, whole, word};
 use super::{Line, Parser};
@@ -63,15 +64,16 @@ fn facts(line: &Line, selectors: &[&str]) -> Vec<Fact> {
             ("key", _) => About::Key,
             ("value", _) => About::Value,
             ("field", Some(field)) => About::Field(field.text.into()),
+            (name, _) if entry.takes == Takes::Instant => About::Instant(name),
             (name, _) => About::Named(name),
         };
         let is = match entry.given.clone()? {
-            Given::Instant(time) => Expected::Instant(time),
-            Given::Word("none") => Expected::Value(Value::Null),
-            Given::Word(word) => Expected::Value(word.into()),
-            Given::Name(name) => Expected::Value(name.into()),
-            Given::Whole(number) => Expected::Value(number.into()),
-            Given::Literal(value) => Expected::Value(value),
+            Given::Instant(time) => time.into(),
+            Given::Word("none") => Value::Null,
+            Given::Word(word) => word.into(),
+            Given::Name(name) => name.into(),
+            Given::Whole(number) => number.into(),
+            Given::Literal(value) => value,
             Given::Duration(_) | Given::Real(_) | Given::Rate(_) | Given::Expression => return None,
         };
         Some(Fact { about, is })

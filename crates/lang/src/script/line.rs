@@ -23,6 +23,7 @@ pub struct Line<'a> {
 /// An operand or a setting of a line.
 pub struct Entry<'a> {
     pub name: &'static str,
+    pub takes: Takes,
     /// The setting's name as written.
     pub written: Option<Word<'a>>,
     pub span: Span,
@@ -106,7 +107,14 @@ impl<'a> Parser<'a> {
             && let Some(Word { span, .. }) = self.scanner.expression()
         {
             let given = Some(Given::Expression);
-            line.entries.push(Entry { name: param.name, written: None, span, value_span: span, given });
+            line.entries.push(Entry {
+                name: param.name,
+                takes: param.takes,
+                written: None,
+                span,
+                value_span: span,
+                given,
+            });
             line.span = line.span.to(span);
         }
         while let Some(item) = self.scanner.item() {
@@ -143,7 +151,14 @@ impl<'a> Parser<'a> {
                 if param.name == "key" { TokenKind::Key } else { given.token_kind() },
             );
         }
-        Entry { name: param.name, written: item.name, span: item.span(), value_span: item.word.span, given }
+        Entry {
+            name: param.name,
+            takes: param.takes,
+            written: item.name,
+            span: item.span(),
+            value_span: item.word.span,
+            given,
+        }
     }
 
     fn require(&mut self, line: &Line) {

@@ -16,7 +16,7 @@ mod syntax;
 mod time;
 
 use rustc_hash::FxHashMap;
-use tideline_model::{Diagnostic, Millis, Scenario, Span, Spanned, Token, TokenKind, TopicId};
+use tideline_model::{Diagnostic, Millis, Notation, Scenario, Span, Spanned, Token, TokenKind, TopicId};
 
 pub use self::assist::{complete, define};
 use self::form::{Block, Form};
@@ -54,6 +54,11 @@ pub fn parse(text: &str) -> Parsed {
         parser = Parser::read(text, parser.scenario.notation.origin);
     }
     parser.finish()
+}
+
+/// A time on its own, as a script in this notation would read it.
+pub fn instant(text: &str, notation: Notation) -> Result<Millis, Diagnostic> {
+    time::instant(Word { text, span: Span::new(0, text.len()) }, notation.origin).map(|(time, _)| time)
 }
 
 struct Parser<'a> {

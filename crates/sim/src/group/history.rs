@@ -1,6 +1,6 @@
 //! What happened in a group, with the numbers that decided it.
 
-use tideline_model::{Millis, Reset};
+use tideline_model::{Group, Millis, Reset, TopicId};
 
 use super::Ledger;
 
@@ -17,8 +17,8 @@ pub struct History {
     pub events: Vec<Event>,
     /// Only those that change an offset.
     pub commits: Vec<Committed>,
-    /// When something last changed.
-    pub settled: Option<Millis>,
+    /// Each millisecond in which the group did something.
+    pub times: Vec<Millis>,
 }
 
 /// One life of a consumer, from its start to its end.
@@ -47,9 +47,7 @@ pub enum Happening {
         length: Option<Millis>,
     },
     /// It had no offset to start from, and its reset policy is `none`.
-    Failed {
-        ledger: LedgerId,
-    },
+    Failed,
     SessionExpired {
         last_heartbeat: Millis,
     },
@@ -123,7 +121,42 @@ pub enum Basis {
     Abandoned,
 }
 
+impl MemberId {
+    pub fn name(self, group: &Group) -> &str {
+        &group.consumers[usize::from(self.consumer)].name
+    }
+}
+
+impl Happening {
+    /// What reports and the catalogue of messages call it.
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Joined => "joined",
+            Self::Left => "left",
+            Self::Crashed => "crashed",
+            Self::Stalled { .. } => "stalled",
+            Self::Failed => "failed",
+            Self::SessionExpired { .. } => "session-expired",
+            Self::PollTimedOut { .. } => "poll-timed-out",
+            Self::PartitionsFound => "partitions-found",
+            Self::Revoked { .. } => "revoked",
+            Self::Rebalanced { .. } => "rebalanced",
+            Self::CommitRefused { .. } => "commit-refused",
+            Self::OffsetsExpired => "offsets-expired",
+        }
+    }
+}
+
 impl History {
+    /// `None` if the group does not read the topic.
+    pub fn ledger(&self, topic: TopicId, partition: u16) -> Option<LedgerId> {
+        Some(self.ledgers.iter().position(|ledger| ledger.topic == topic)? + usize::from(partition))
+    }
+
+    pub fn commits_by(&self, clock: Millis) -> &[Committed] {
+        &self.commits[..self.commits.partition_point(|commit| commit.at <= clock)]
+    }
+
     /// The events up to and including `clock`.
     pub fn events_by(&self, clock: Millis) -> &[Event] {
         &self.events[..self.events.partition_point(|event| event.at <= clock)]

@@ -132,16 +132,12 @@ impl Ledger {
         Tally { once: processed - repeated, repeated, skipped, waiting: end - processed - skipped }
     }
 
-    /// The records from the committed offset on that have been processed. `start` is that of the log.
-    pub fn uncommitted(&self, clock: Millis, start: u32) -> Range<u32> {
-        let from = self.committed.at(clock).unwrap_or(start).max(start);
-        let fetched =
-            &self.handlings[from as usize..self.position.at(clock).unwrap_or(from).max(from) as usize];
-        from..from + fetched.partition_point(|handling| handling.processed <= clock) as u32
-    }
-
-    pub fn jumps(&self) -> &[Jump] {
-        &self.jumps
+    /// What would be repeated, and what skipped, if the reader at `position` crashed and the next began at `resume`.
+    pub fn at_risk(&self, clock: Millis, resume: u32, position: u32) -> [Range<u32>; 2] {
+        let began = self.jumps.iter().rfind(|jump| jump.at <= clock).map_or(0, |jump| jump.to.min(position));
+        let fetched = &self.handlings[began as usize..position as usize];
+        let done = began + fetched.partition_point(|handling| handling.processed <= clock) as u32;
+        [resume.max(began)..done, done..resume]
     }
 
     /// Moves the position, and marks whatever is left behind unprocessed.

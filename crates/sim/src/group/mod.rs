@@ -7,35 +7,34 @@ mod ledger;
 mod member;
 mod offsets_topic;
 mod poll;
+mod standing;
 
 use std::ops::Range;
 
-use tideline_model::{Act, Action, Diagnostic, Group, MAX_TIME, Millis, Moment, Scenario, Spanned, TopicId};
+use tideline_model::{
+    Act, Action, Diagnostic, Group, MAX_TIME, Millis, Moment, OFFSETS_TOPIC, Scenario, Spanned, TopicId,
+};
 
 use self::coordinator::{Rebalance, Timer};
 pub use self::history::*;
 pub use self::ledger::{Ledger, Outcome, Pass, Steps};
 use self::member::{Member, Step};
-pub use self::offsets_topic::offsets_log;
-use crate::{Log, Pace, Partition};
+use self::offsets_topic::offsets_log;
+pub use self::standing::Reading;
+use crate::{Log, Pace, Partition, Run};
 
-/// A group that keeps throwing out its members never settles. Both limits are for all groups together.
+/// A group that keeps throwing out its members never settles. The limits are for all groups together.
 const MAX_REBALANCES: usize = 5000;
 const MAX_STEPS: usize = 100_000_000;
 const MAX_RECORDS: usize = 20_000_000;
 
-/// Runs every group from `start`. `source` gives a topic's log and its partitions.
-pub async fn consume<'a>(
-    scenario: &'a Scenario,
-    source: impl Fn(TopicId) -> (&'a Log, &'a [Partition]),
-    start: Millis,
-    pace: &Pace,
-) -> Result<Vec<History>, Diagnostic> {
-    let (mut histories, mut spent) = (Vec::new(), Effort::default());
+/// Adds the groups and their commits to a run whose queries are done.
+pub(crate) async fn consume(scenario: &Scenario, run: &mut Run, pace: &Pace) -> Result<(), Diagnostic> {
+    let mut spent = Effort::default();
     for group in &scenario.groups {
         let topics = subscribed(scenario, group);
         spent.records +=
-            topics.iter().map(|&topic| source(topic)).map(|(log, all)| log.len() + all.len()).sum::<usize>();
+            topics.iter().map(|&topic| run.logs[topic].len() + run.partitions(topic).len()).sum::<usize>();
         if spent.records > MAX_RECORDS {
             let message =
                 format!("the groups of a scenario may read {MAX_RECORDS} records at most, all together");
@@ -43,10 +42,15 @@ pub async fn consume<'a>(
                 Diagnostic::error(group.span, message).with_hint("send fewer records, or remove a group")
             );
         }
-        histories
-            .push(Simulation::new(scenario, group, &topics, &source, start).run(&mut spent, pace).await?);
+        let history = Simulation::new(scenario, group, &topics, run).run(&mut spent, pace).await?;
+        run.clock.runs_to =
+            history.times.last().map_or(run.clock.runs_to, |&last| run.clock.runs_to.max(last));
+        run.groups.push(history);
     }
-    Ok(histories)
+    if let Some(topic) = scenario.topic_named(OFFSETS_TOPIC) {
+        run.logs[topic] = offsets_log(scenario, &scenario.topics[topic], run).into();
+    }
+    Ok(())
 }
 
 /// In order of their names.
@@ -98,19 +102,13 @@ enum Due {
 }
 
 impl<'a> Simulation<'a> {
-    fn new(
-        scenario: &'a Scenario,
-        group: &'a Group,
-        topics: &[TopicId],
-        source: impl Fn(TopicId) -> (&'a Log, &'a [Partition]),
-        start: Millis,
-    ) -> Self {
+    fn new(scenario: &'a Scenario, group: &'a Group, topics: &[TopicId], run: &'a Run) -> Self {
         let mut simulation = Self {
             scenario,
             group,
             topics: Vec::new(),
             sources: Vec::new(),
-            now: start,
+            now: run.clock.start,
             members: Vec::new(),
             lives: vec![0; group.consumers.len()],
             rebalance: None,
@@ -119,7 +117,7 @@ impl<'a> Simulation<'a> {
             history: History::default(),
         };
         for &id in topics {
-            let (log, partitions) = source(id);
+            let (log, partitions) = (&*run.logs[id], run.partitions(id));
             simulation.topics.push(Subscription { id, first_ledger: simulation.sources.len(), known: 0 });
             simulation.sources.extend(partitions.iter().map(|partition| (log, partition)));
             let ledgers =
@@ -146,7 +144,9 @@ impl<'a> Simulation<'a> {
                 Due::Member(m, Step::TimeOut) => self.time_out(m),
                 Due::Member(m, Step::Expire) => self.expire(m),
             }
-            self.history.settled = Some(at);
+            if self.history.times.last() != Some(&at) {
+                self.history.times.push(at);
+            }
             spent.steps += 1;
             spent.rebalances += std::mem::take(&mut self.rebalances);
             if spent.rebalances > MAX_REBALANCES || spent.steps > MAX_STEPS {

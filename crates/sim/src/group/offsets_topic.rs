@@ -2,18 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use tideline_expr::Value;
-use tideline_model::{Millis, Moment, ResultKind, Scenario, Topic};
+use tideline_model::{ResultKind, Scenario, Topic};
 
-use super::History;
-use crate::{Entry, Log, LogBuilder, Tag, Values};
+use crate::{Entry, Log, LogBuilder, Run, Tag, Values};
 
-/// `moment` tells how many scripted records have arrived by the end of a millisecond.
-pub fn offsets_log(
-    scenario: &Scenario,
-    topic: &Topic,
-    histories: &[History],
-    moment: impl Fn(Millis) -> Moment,
-) -> Log {
+pub fn offsets_log(scenario: &Scenario, topic: &Topic, run: &Run) -> Log {
+    let histories = &run.groups;
     let commits = histories
         .iter()
         .enumerate()
@@ -34,7 +28,7 @@ pub fn offsets_log(
         });
         let kind = commit.offset.is_none().then_some(ResultKind::Tombstone);
         log.push(Entry {
-            moment: moment(commit.at),
+            moment: run.clock.after_arrivals(commit.at),
             timestamp: commit.at,
             key,
             value: i64::from(commit.offset.unwrap_or_default()).into(),

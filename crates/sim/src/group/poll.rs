@@ -133,7 +133,7 @@ impl Simulation<'_> {
         match self.group.reset {
             Reset::Earliest => self.jump(m, ledger, self.held(ledger).start, basis),
             Reset::Latest => self.jump(m, ledger, self.held(ledger).end, basis),
-            Reset::None => self.close(m, Happening::Failed { ledger }),
+            Reset::None => self.close(m, Happening::Failed),
         }
     }
 

@@ -1,0 +1,156 @@
+//! The `tideline` command: reads files, calls the workbench, and prints.
+
+mod args;
+mod source;
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind::ArgumentConflict;
+use clap::{CommandFactory, Parser};
+use tideline_chart::Theme;
+use tideline_exchange::link;
+use tideline_lang::suggest::alternatives;
+use tideline_model::{Focus, Moment};
+
+use crate::args::{Command, Format, Render};
+use crate::source::Source;
+
+enum Failure {
+    Refused(String),
+    /// Its cause has been printed.
+    Reported,
+    Output(io::Error),
+}
+
+impl Failure {
+    fn refused(cause: impl Display) -> Self {
+        Self::Refused(cause.to_string())
+    }
+
+    fn report(self) {
+        match self {
+            Self::Refused(cause) => tell(format_args!("error: {cause}")),
+            Self::Output(error) => tell(format_args!("error: cannot write the output: {error}")),
+            Self::Reported => {}
+        }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+/// `eprintln!` would panic if standard error is closed.
+fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match execute(Command::parse(), &mut out).and_then(|()| Ok(out.flush()?)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(failure) => {
+            failure.report();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command, out: &mut impl Write) -> Result<(), Failure> {
+    match command {
+        Command::Run { input, format, topic } => run(&input.file, format, topic.as_deref(), out),
+        Command::Check { files } => check(&files, out),
+        Command::Explain(input) => Ok(Source::read(&input.file)?.run()?.write_explanations(out)?),
+        Command::Render(options) => render(options, out),
+        Command::Share { input, site } => share(&input.file, &site, out),
+    }
+}
+
+fn run(file: &str, format: Format, topic: Option<&str>, out: &mut impl Write) -> Result<(), Failure> {
+    if format == Format::Json && topic.is_some() {
+        Command::command().error(ArgumentConflict, "JSON has every topic, so it takes no --topic").exit();
+    }
+    let session = Source::read(file)?.run()?;
+    let names = session.scenario().topics.iter().map(|topic| topic.name.as_str());
+    let topic = topic.map(|name| position(name, "topic", names.collect())).transpose()?;
+    Ok(match format {
+        Format::Table => session.write_tables(topic, out),
+        Format::Json => session.write_json(out),
+        Format::Csv => session.write_csv(topic, out),
+    }?)
+}
+
+fn check(files: &[String], out: &mut impl Write) -> Result<(), Failure> {
+    let (mut passed, mut failed) = (0, 0);
+    for file in files {
+        let scenarios = Source::read(file).map(Source::scenarios).unwrap_or_else(|failure| {
+            failure.report();
+            failed += 1;
+            Vec::new()
+        });
+        for scenario in scenarios {
+            let unmet = scenario.run().map(|session| session.check());
+            let holds = unmet.inspect(|unmet| scenario.report(unmet)).is_ok_and(|unmet| unmet.is_empty());
+            *(if holds { &mut passed } else { &mut failed }) += 1;
+        }
+    }
+    let summary = writeln!(out, "{passed} passed, {failed} failed");
+    match (passed, failed) {
+        (0, 0) => Err(Failure::refused("there is no fence marked `tideline` to check")),
+        (_, 0) => Ok(summary?),
+        _ => Err(Failure::Reported),
+    }
+}
+
+fn render(options: Render, out: &mut impl Write) -> Result<(), Failure> {
+    let path = options.output.as_deref();
+    if path.and_then(|path| path.extension()).is_some_and(|extension| !extension.eq_ignore_ascii_case("svg"))
+    {
+        return Err(Failure::refused("the picture is SVG, so give it a name that ends in .svg"));
+    }
+    let session = Source::read(&options.input.file)?.run()?;
+    let scenario = session.scenario();
+    let names = scenario.queries.iter().map(|query| query.name.as_str());
+    let query = options.query.map(|name| position(&name, "query", names.collect())).transpose()?;
+    let at = options.at.map(|at| tideline_lang::instant(&at, scenario.notation)).transpose();
+    let at = at.map_err(|error| {
+        Failure::refused(format_args!("--at: {}; {}", error.message, error.hint.unwrap_or_default()))
+    })?;
+    let focus = Focus {
+        query: query.unwrap_or(0),
+        playhead: at.map_or(Moment::AFTER_ALL, Moment::end_of),
+        ..Focus::default()
+    };
+    let svg = tideline_chart::svg(
+        &session.view(&focus),
+        options.width,
+        if options.dark { &Theme::DARK } else { &Theme::LIGHT },
+    );
+    match path {
+        Some(path) => std::fs::write(path, svg)
+            .map_err(|error| Failure::refused(format_args!("cannot write {}: {error}", path.display()))),
+        None => Ok(out.write_all(svg.as_bytes())?),
+    }
+}
+
+/// A scenario with errors is shared too, since that is how people ask for help with one.
+fn share(file: &str, site: &str, out: &mut impl Write) -> Result<(), Failure> {
+    let source = Source::read(file)?;
+    let site = site.split_once('#').map_or(site, |(page, _)| page);
+    let link = format!("{site}#{}", link::encode(&source.text).map_err(Failure::refused)?);
+    if link.len() > link::SAFE_LENGTH {
+        tell(format_args!("note: some chat programs cut links of over {} characters", link::SAFE_LENGTH));
+    }
+    Ok(writeln!(out, "{link}")?)
+}
+
+fn position(name: &str, kind: &str, known: Vec<&str>) -> Result<usize, Failure> {
+    let choices = || if known.is_empty() { String::new() } else { format!(": use {}", alternatives(&known)) };
+    let unknown = || Failure::refused(format_args!("there is no {kind} named `{name}`{}", choices()));
+    known.iter().position(|&known| known == name).ok_or_else(unknown)
+}

@@ -1,0 +1,97 @@
+//! Where partitions and groups stand at a moment of a run.
+
+use std::ops::Range;
+
+use tideline_model::{Millis, Moment, Tally, TopicId};
+
+use super::{Happening, History, Ledger, MemberId};
+use crate::Run;
+
+/// One group's place in one partition.
+pub struct Reading {
+    /// The offsets that the partition holds.
+    pub held: Range<u32>,
+    pub owner: Option<MemberId>,
+    pub position: Option<u32>,
+    pub committed: Option<u32>,
+    pub tally: Tally,
+}
+
+impl Reading {
+    pub fn lag(&self) -> u32 {
+        self.held.end - self.committed.unwrap_or(self.held.start)
+    }
+
+    /// Its numbers by the names that reports and expectations use.
+    pub fn named(&self) -> [(&'static str, Option<u32>); 7] {
+        let Tally { waiting, once, repeated, skipped } = self.tally;
+        [
+            ("position", self.position),
+            ("committed", self.committed),
+            ("lag", Some(self.lag())),
+            ("once", Some(once)),
+            ("repeated", Some(repeated)),
+            ("skipped", Some(skipped)),
+            ("waiting", Some(waiting)),
+        ]
+    }
+}
+
+impl Run {
+    /// Groups act after the records of a millisecond, so this is the last one that is over by `now`.
+    pub fn group_clock(&self, now: Moment) -> Millis {
+        now.clock - Millis::from(now < self.clock.after_arrivals(now.clock))
+    }
+
+    /// The moments nearest to `now`, on either side, at which each group acts.
+    pub fn group_moments_around(&self, now: Moment) -> impl Iterator<Item = Moment> {
+        self.groups.iter().flat_map(move |history| {
+            let at = history.times.partition_point(|&time| time < now.clock);
+            history.times[at.saturating_sub(1)..].iter().take(3).map(|&time| self.clock.after_arrivals(time))
+        })
+    }
+
+    /// The offsets that a partition holds.
+    pub fn held(&self, topic: TopicId, partition: u16, now: Moment) -> Range<u32> {
+        let partition = &self.partitions(topic)[usize::from(partition)];
+        partition.start(now.clock)..partition.end(self.logs[topic].rows_by(now))
+    }
+
+    pub fn reading(&self, ledger: &Ledger, now: Moment) -> Reading {
+        let (clock, held) = (self.group_clock(now), self.held(ledger.topic, ledger.partition, now));
+        Reading {
+            owner: ledger.owner.at(clock),
+            position: ledger.position.at(clock),
+            committed: ledger.committed.at(clock),
+            tally: ledger.tally(clock, held.end),
+            held,
+        }
+    }
+}
+
+impl History {
+    /// How many rebalances have been completed. The assignment that a group starts with is none.
+    pub fn rebalances(&self, clock: Millis) -> usize {
+        let events = self.events_by(clock).iter();
+        events.filter(|event| matches!(event.what, Happening::Rebalanced { trigger: Some(_), .. })).count()
+    }
+
+    /// The members that the last rebalance left without a partition, and that are still there.
+    pub fn idle(&self, clock: Millis) -> Vec<MemberId> {
+        let mut gone = Vec::new();
+        for event in self.events_by(clock).iter().rev() {
+            match &event.what {
+                Happening::Rebalanced { shares, .. } => {
+                    let idle =
+                        shares.iter().filter(|(member, share)| share.is_empty() && !gone.contains(member));
+                    return idle.map(|&(member, _)| member).collect();
+                }
+                Happening::Left | Happening::Crashed | Happening::PollTimedOut { .. } => {
+                    gone.push(event.member)
+                }
+                _ => {}
+            }
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,157 @@
+//! Holds a run to its scenario's `expect` lines.
+
+mod listing;
+mod offsets;
+
+use tideline_expr::{Comparison, Value};
+use tideline_model::{
+    About, Claim, Diagnostic, Expectation, Fact, Moment, Notation, Outcome, Refusal, Span, Spanned,
+};
+use tideline_sim::Log;
+
+use self::listing::Records;
+use crate::stage::Stage;
+use crate::{Session, times};
+
+/// What a run shows of something, or why that cannot be asked.
+type Found = Result<Value, String>;
+
+impl Session {
+    /// An error for each expectation that does not hold.
+    pub fn check(&self) -> Vec<Diagnostic> {
+        self.scenario().expectations.iter().filter_map(|expectation| self.judge(expectation).err()).collect()
+    }
+
+    fn judge(&self, Spanned { value: expectation, span }: &Spanned<Expectation>) -> Result<(), Diagnostic> {
+        let (notation, span) = (self.scenario().notation, *span);
+        let now = Moment::end_of(expectation.at.unwrap_or(self.run.clock.runs_to));
+        if self.scenario().until.is_some_and(|until| until < now.clock) {
+            return Err(
+                Diagnostic::error(span, "the clock stops before this time").with_hint("raise `run until=`")
+            );
+        }
+        match &expectation.claim {
+            Claim::Results { topic, partition, listing } => {
+                let log = &self.run.logs[self.scenario().topic_named(&topic.value).unwrap_or_default()];
+                let rows =
+                    (0..log.rows_by(now)).filter(|&row| partition.is_none_or(|it| it == log.partition(row)));
+                let find = |row, about: &About| record(log, row, about);
+                Records { rows: rows.collect(), find: &find, notation, noun: "record" }.compare(listing, span)
+            }
+            Claim::Dropped { query, listing } => {
+                let outcome = self.stage_named(query).outcome;
+                let (refusals, read) = (outcome.refusals(), outcome.input.rows_by(now));
+                let rows = (0..refusals.len())
+                    .filter(|&at| refusals[at].counted && (refusals[at].row as usize) < read);
+                let find = |at: usize, about: &About| dropped(&outcome.input, &refusals[at], about);
+                Records { rows: rows.collect(), find: &find, notation, noun: "dropped record" }
+                    .compare(listing, span)
+            }
+            Claim::Counts { query, facts } => {
+                let counts = self.stage_named(query).counts(now).named();
+                compare(facts, span, notation, |name| {
+                    let number =
+                        counts.into_iter().find(|&(known, _)| known == name).and_then(|(_, number)| number);
+                    number
+                        .map(|number| i64::from(number).into())
+                        .ok_or(format!("`{name}` is not counted in a run of this size"))
+                })
+            }
+            Claim::Time { query, partition, facts } => {
+                let times = times::at(&self.stage_named(query), now);
+                compare(facts, span, notation, |name| match (name, partition) {
+                    ("is", None) => Ok(times.combined.into()),
+                    ("is", Some(partition)) => {
+                        let part = times.parts.get(usize::from(*partition));
+                        part.map(|part| part.time.into())
+                            .ok_or(format!("the query keeps no time for partition {partition}"))
+                    }
+                    _ => Ok(times.parts.iter().position(|part| part.holds_back).map(|at| at as i64).into()),
+                })
+            }
+            Claim::Offsets { group, topic, partition, facts } => {
+                let scope = offsets::Scope::new(self, group.as_ref(), topic.as_ref(), *partition, now);
+                compare(facts, span, notation, |name| scope.find(name))
+            }
+        }
+    }
+
+    fn stage_named(&self, name: &Spanned<String>) -> Stage<'_> {
+        self.stage(
+            self.scenario().queries.iter().position(|query| query.name == name.value).unwrap_or_default(),
+        )
+    }
+}
+
+fn compare(
+    facts: &[Fact],
+    span: Span,
+    notation: Notation,
+    find: impl Fn(&str) -> Found,
+) -> Result<(), Diagnostic> {
+    let (mut wanted, mut found) = (Vec::new(), Vec::new());
+    for fact in facts {
+        let (About::Named(name) | About::Instant(name)) = fact.about else { continue };
+        let value = find(name).map_err(|cause| Diagnostic::error(span, cause))?;
+        if !holds(fact, &value) {
+            wanted.push(written(&fact.about, &fact.is, notation));
+            found.push(written(&fact.about, &value, notation));
+        }
+    }
+    match wanted.is_empty() {
+        true => Ok(()),
+        false => Err(Diagnostic::error(
+            span,
+            format!("expected {}, but the run has {}", wanted.join(" "), found.join(" ")),
+        )),
+    }
+}
+
+fn holds(fact: &Fact, value: &Value) -> bool {
+    *value == fact.is || Comparison::Equal.holds(value, &fact.is) == Ok(true)
+}
+
+/// As it would be typed on an `expect` line.
+fn written(about: &About, value: &Value, notation: Notation) -> String {
+    let is_bare = |text: &str| {
+        text.starts_with(char::is_alphabetic)
+            && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+    };
+    let literal = match value {
+        Value::Text(text) if is_bare(text) && Value::from_json(text).is_err() => text.to_string(),
+        _ => value.to_json(),
+    };
+    match (about, value) {
+        (About::Key | About::Value, _) => literal,
+        (About::Field(name), _) => format!("{name}={literal}"),
+        (About::Named(name) | About::Instant(name), Value::Null) => format!("{name}=none"),
+        (About::Instant("time"), Value::Int(time)) => notation.instant(*time),
+        (About::Instant(name), Value::Int(time)) => format!("{name}={}", notation.instant(*time)),
+        (About::Named(name) | About::Instant(name), _) => format!("{name}={literal}"),
+    }
+}
+
+/// `None` for a field that the value lacks.
+fn record(log: &Log, row: usize, about: &About) -> Option<Value> {
+    Some(match about {
+        About::Key => log.key(row).clone(),
+        About::Value => log.value(row),
+        About::Field(name) => log.value(row).field(name)?.clone(),
+        About::Instant("start") => log.window(row).map(|window| window.start).into(),
+        About::Instant("end") => log.window(row).map(|window| window.end).into(),
+        About::Instant("at" | "arrives") => log.clock[row].into(),
+        About::Instant(_) => log.timestamp[row].into(),
+        About::Named("partition") => i64::from(log.partition(row)).into(),
+        About::Named("offset") => i64::from(log.offset(row)).into(),
+        About::Named(_) => log.tag[row].kind.map(|kind| kind.word()).into(),
+    })
+}
+
+fn dropped(input: &Log, refusal: &Refusal, about: &About) -> Option<Value> {
+    match about {
+        About::Named("lost") => {
+            Some(if refusal.outcome == Outcome::PartlyLate { "no" } else { "yes" }.into())
+        }
+        _ => record(input, refusal.row as usize, about),
+    }
+}

@@ -1,0 +1,211 @@
+//! Partitions as lanes, and each group's lag as a line.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::rc::Rc;
+
+use tideline_explain::brief;
+use tideline_model::{
+    Cell, Incident, IncidentKind, Interval, LagLine, Millis, Moment, OFFSETS_TOPIC, OffsetLane, Offsets,
+    Reader, TopicId,
+};
+use tideline_sim::Run;
+use tideline_sim::group::{Happening, History};
+
+use crate::stage::Stage;
+
+const MOST_LANES: usize = 16;
+const MOST_CELLS: u32 = 24;
+const MOST_READERS: usize = 4;
+const MOST_INCIDENTS: usize = 200;
+/// Lag that changes more often than this is sampled at even steps.
+const MOST_SAMPLES: usize = 400;
+
+/// Each group's lag over a stretch of the clock.
+pub struct LagSamples {
+    clock: Interval,
+    lines: Vec<Vec<(Millis, u32)>>,
+}
+
+pub fn view(stage: &Stage, clock: Interval, now: Moment) -> Offsets {
+    let (run, mut shown) = (&stage.session.run, partitions(stage));
+    let hidden = shown.len().saturating_sub(MOST_LANES) as u32;
+    if hidden > 0 {
+        // Of too many, the fullest say the most about skew.
+        let mut fullest: Vec<_> = shown
+            .iter()
+            .enumerate()
+            .map(|(at, &(topic, number))| (Reverse(run.partitions(topic)[usize::from(number)].records()), at))
+            .collect();
+        fullest.sort();
+        let kept: Vec<_> = fullest[..MOST_LANES].iter().map(|&(_, at)| shown[at]).collect();
+        shown.retain(|partition| kept.contains(partition));
+    }
+    let samples = samples(stage, clock);
+    Offsets {
+        lanes: shown.into_iter().map(|(topic, partition)| lane(stage, topic, partition, now)).collect(),
+        hidden,
+        lag: samples
+            .lines
+            .iter()
+            .enumerate()
+            .map(|(group, samples)| lag_line(stage, group, samples, now))
+            .collect(),
+    }
+}
+
+/// Those of the query's input and of what groups read, unless offsets would only count the records.
+fn partitions(stage: &Stage) -> Vec<(TopicId, u16)> {
+    let (scenario, run) = (stage.session.scenario(), &stage.session.run);
+    let is_read = |id| run.groups.iter().any(|history| history.ledger(id, 0).is_some());
+    let is_shown = |&id: &TopicId| {
+        id == stage.topic || stage.query.is_none() || is_read(id) || scenario.topics[id].name == OFFSETS_TOPIC
+    };
+    let topics: Vec<_> = (0..scenario.topics.len()).filter(is_shown).collect();
+    let is_plain = |&id: &TopicId| run.partitions(id).len() == 1 && scenario.topics[id].retention.is_none();
+    if scenario.groups.is_empty() && scenario.brokers.is_none() && topics.iter().all(is_plain) {
+        return Vec::new();
+    }
+    let of_topic = |id: TopicId| {
+        let used = (0..)
+            .zip(run.partitions(id))
+            .filter(move |(_, it)| it.records() > 0 || scenario.topics[id].name != OFFSETS_TOPIC);
+        used.map(move |(number, _)| (id, number))
+    };
+    topics.into_iter().flat_map(of_topic).collect()
+}
+
+fn lane(stage: &Stage, topic: TopicId, number: u16, now: Moment) -> OffsetLane {
+    let (scenario, run) = (stage.session.scenario(), &stage.session.run);
+    let (held, all) = (run.held(topic, number, now), run.partitions(topic));
+    let partition = &all[usize::from(number)];
+    let ledgers = run
+        .groups
+        .iter()
+        .enumerate()
+        .filter_map(|(group, history)| Some((group, history.ledger(topic, number)?)));
+    let ledgers: Vec<_> = ledgers.take(MOST_READERS).collect();
+    // A long lane follows the first group that reads it, or else its end.
+    let followed = ledgers.first().map(|&(group, id)| run.reading(&run.groups[group].ledgers[id], now));
+    let focus = followed.and_then(|reading| reading.position.or(reading.committed)).unwrap_or(held.end);
+    let end = held.end.min((focus + MOST_CELLS / 4).max(MOST_CELLS));
+    let offsets = end.saturating_sub(MOST_CELLS)..end;
+    let has_shares = all.len() > 1 && scenario.topics[topic].name != OFFSETS_TOPIC;
+    OffsetLane {
+        label: scenario.partition_name(topic, number),
+        topic: topic as u32,
+        partition: number,
+        broker: scenario.leader(topic, number),
+        exists: number < scenario.topics[topic].partitions_at(now.clock),
+        start: held.start,
+        end: held.end,
+        share: has_shares.then(|| {
+            (f64::from(held.end) * 100.0 / run.logs[topic].rows_by(now).max(1) as f64).round() as u8
+        }),
+        capacity: partition.records().min(MOST_CELLS),
+        first: offsets.start,
+        cells: offsets.clone().map(|offset| cell(stage, topic, partition.row(offset))).collect(),
+        readers: ledgers
+            .into_iter()
+            .map(|(group, ledger)| reader(stage, group, ledger, offsets.clone(), now))
+            .collect(),
+    }
+}
+
+fn cell(stage: &Stage, topic: TopicId, row: usize) -> Cell {
+    let (log, is_input) = (&stage.session.run.logs[topic], topic == stage.topic);
+    let lane = if is_input {
+        Some(stage.lane(row))
+    } else {
+        stage.outcome.keys().find(log.keys.bytes(log.key[row]))
+    };
+    let colour = lane.map(|key| stage.index().place[key as usize]).filter(|&place| place != u32::MAX);
+    Cell {
+        key: brief(log.key(row)),
+        value: brief(&log.value(row)),
+        colour: colour.unwrap_or(log.key[row]),
+        timestamp: log.timestamp[row],
+        dropped: is_input && stage.outcome.refusal(row).is_some_and(|refusal| refusal.counted),
+    }
+}
+
+fn reader(stage: &Stage, group: usize, id: usize, offsets: Range<u32>, now: Moment) -> Reader {
+    let run = &stage.session.run;
+    let ledger = &run.groups[group].ledgers[id];
+    let (reading, clock) = (run.reading(ledger, now), run.group_clock(now));
+    Reader {
+        group: group as u32,
+        ledger: id as u32,
+        owner: reading.owner.map(|owner| owner.name(&stage.session.scenario().groups[group]).into()),
+        position: reading.position,
+        committed: reading.committed,
+        marks: offsets.map(|offset| ledger.outcome(offset, clock).mark()).collect(),
+        remarks: stage.narrator().group(group).remarks(ledger, now),
+    }
+}
+
+fn lag(run: &Run, history: &History, now: Moment) -> u32 {
+    history.ledgers.iter().map(|ledger| run.reading(ledger, now).lag()).sum()
+}
+
+fn samples(stage: &Stage, clock: Interval) -> Rc<LagSamples> {
+    let (run, known) = (&stage.session.run, stage.memo.borrow().lag.clone());
+    let line = |history| {
+        sample_times(run, history, clock)
+            .into_iter()
+            .map(|at| (at, lag(run, history, Moment::end_of(at))))
+            .collect()
+    };
+    let samples = known.filter(|samples| samples.clock == clock);
+    let samples =
+        samples.unwrap_or_else(|| LagSamples { clock, lines: run.groups.iter().map(line).collect() }.into());
+    stage.memo.borrow_mut().lag = Some(samples.clone());
+    samples
+}
+
+fn sample_times(run: &Run, history: &History, Interval { from, to }: Interval) -> Vec<Millis> {
+    let topics = history.ledgers.iter().filter(|ledger| ledger.partition == 0);
+    let columns = topics.map(|ledger| &run.logs[ledger.topic].clock).chain([&history.times]);
+    let within = columns.flat_map(|times| {
+        &times[times.partition_point(|&at| at < from)..times.partition_point(|&at| at <= to)]
+    });
+    let mut times: Vec<_> = within.copied().take(MOST_SAMPLES).chain([from]).collect();
+    if times.len() > MOST_SAMPLES {
+        times = (0..=MOST_SAMPLES as Millis)
+            .map(|step| from + (to - from) * step / MOST_SAMPLES as Millis)
+            .collect();
+    }
+    times.sort_unstable();
+    times.dedup();
+    times
+}
+
+fn lag_line(stage: &Stage, index: usize, samples: &[(Millis, u32)], now: Moment) -> LagLine {
+    let (run, narrator) = (&stage.session.run, stage.narrator().group(index));
+    let (group, history, clock) =
+        (&stage.session.scenario().groups[index], &run.groups[index], run.group_clock(now));
+    let current = lag(run, history, now);
+    let incidents = history.events_by(clock).iter().enumerate().rev().filter_map(|(id, event)| {
+        let kind = match event.what {
+            Happening::Revoked { .. } | Happening::Rebalanced { trigger: None, .. } => return None,
+            Happening::Rebalanced { .. } => IncidentKind::Rebalance,
+            Happening::Joined | Happening::Left | Happening::PartitionsFound => IncidentKind::Change,
+            _ => IncidentKind::Failure,
+        };
+        Some(Incident { event: id as u32, at: event.at, kind, label: narrator.caption(event) })
+    });
+    let mut incidents: Vec<_> = incidents.take(MOST_INCIDENTS).collect();
+    incidents.reverse();
+    LagLine {
+        group: group.name.clone(),
+        steps: samples
+            .iter()
+            .copied()
+            .take_while(|&(at, _)| at < now.clock)
+            .chain([(now.clock, current)])
+            .collect(),
+        peak: samples.iter().map(|&(_, lag)| lag).fold(current, u32::max),
+        incidents,
+        idle: history.idle(clock).into_iter().map(|member| member.name(group).into()).collect(),
+    }
+}

@@ -1,0 +1,64 @@
+//! Where a query's stream time or watermarks stand, as numbers.
+
+use tideline_core::{DAWN, floor};
+use tideline_model::{Interval, Millis, Moment};
+use tideline_sim::{Excerpt, KeyId, Timekeeping, Trail};
+
+use crate::progress::holding_back;
+use crate::stage::Stage;
+
+#[derive(Default)]
+pub struct Times {
+    /// The watermark that windows follow or, of several stream times, the lowest that is set.
+    pub combined: Option<Millis>,
+    /// For each partition, or for each subtask if the watermark is attached after the source.
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Part {
+    pub time: Option<Millis>,
+    pub idle: bool,
+    pub holds_back: bool,
+}
+
+pub fn at(stage: &Stage, now: Moment) -> Times {
+    let (Some(query), Some(plan)) = (stage.query, stage.outcome.plan()) else { return Times::default() };
+    match plan.time {
+        Timekeeping::None => return Times::default(),
+        Timekeeping::Clock { lag, stride } => {
+            return Times { combined: Some(floor(now.clock - lag, stride)), parts: Vec::new() };
+        }
+        Timekeeping::Records { .. } => {}
+    }
+    let (read, keys) =
+        (stage.outcome.input.rows_by(now), Vec::from_iter(0..stage.outcome.keys().count() as KeyId));
+    let nowhere = Interval { from: Millis::MAX, to: Millis::MIN };
+    let excerpt = Excerpt { rows: read.saturating_sub(1)..read, keys: &keys, time: nowhere, thins: true };
+    let trails = stage.outcome.trace(query, &stage.session.run.clock, &excerpt).trails;
+    let time = |trail: &Trail| {
+        trail.steps.iter().rfind(|&&(moment, _)| moment <= now).and_then(|&(_, time)| known(time))
+    };
+    let mut parts =
+        vec![Part::default(); stage.session.scenario().topics[stage.topic].partitions_at(now.clock).into()];
+    for trail in &trails {
+        if !trail.splits.is_empty() {
+            let slowest = holding_back(trail, now);
+            let splits = trail.splits_at(now).enumerate();
+            parts = splits
+                .map(|(split, step)| Part {
+                    time: known(step.watermark),
+                    idle: step.idle,
+                    holds_back: slowest == Some(split),
+                })
+                .collect();
+        } else if let Some(part) = parts.get_mut(usize::from(trail.partition)) {
+            part.time = time(trail);
+        }
+    }
+    Times { combined: trails.iter().filter_map(time).min(), parts }
+}
+
+fn known(time: Millis) -> Option<Millis> {
+    (time > DAWN).then_some(time)
+}
