@@ -2,7 +2,7 @@
 
 use tideline_model::{
     Cell, Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind,
-    Setting, TimeDomain, Trial, duration, percent,
+    TimeDomain, Trial, duration, percent,
 };
 
 pub const WINDOWS: &str = "Windows";
