@@ -1,6 +1,6 @@
 //! Scales, ticks and grid lines.
 
-use tideline_model::{Interval, Millis, Notation, View};
+use tideline_model::{Interval, Millis, Notation, Setting, View};
 
 use crate::pen::{CENTRE, LEFT, MARGIN, Pen};
 use crate::{Font, Rect};
@@ -73,6 +73,13 @@ pub fn plot_edges(pen: &Pen, view: &View) -> (f32, f32) {
     ((MARGIN + gutter + 14.0).ceil(), pen.width - MARGIN - 8.0)
 }
 
+/// The range for a chart with the clock across it: that of the charts above, if the run fills a fair part of it.
+pub fn clock_across(View { time, clock, .. }: &View) -> Interval {
+    let fills =
+        time.from <= clock.from && clock.to <= time.to && 3 * (clock.to - clock.from) >= time.to - time.from;
+    if fills { *time } else { *clock }
+}
+
 /// Vertical grid lines over the plot, with their times written at the height `labels`.
 pub fn time_across(pen: &mut Pen, scale: Scale, notation: Notation, plot: Rect, labels: Option<f32>) {
     let label = |pen: &Pen, time| pen.label(&notation.brief(time), Font::SMALL, pen.theme.muted);
@@ -110,7 +117,8 @@ pub fn window_bounds(pen: &mut Pen, view: &View, scale: Scale, plot: Rect) {
     bounds.retain(|&time| scale.holds(time));
     bounds.sort_unstable();
     bounds.dedup();
-    if bounds.windows(2).all(|pair| scale.at(pair[1]) - scale.at(pair[0]) >= 24.0) {
+    let is_regular = view.length.is_some_and(|(setting, _)| setting == Setting::Size);
+    if is_regular && bounds.windows(2).all(|pair| scale.at(pair[1]) - scale.at(pair[0]) >= 24.0) {
         for x in bounds.into_iter().map(|time| scale.at(time)) {
             pen.rule((x, plot.top), (x, plot.bottom), 1.0, pen.theme.tint(pen.theme.muted, 0.28));
         }
@@ -131,7 +139,7 @@ impl Gauge {
         let bounded = |value: f64| if value.is_nan() { 0.0 } else { value.clamp(-1e300, 1e300) };
         let (least, most) = (bounded(least).min(0.0), bounded(most).max(0.0));
         let span = if most - least > 1e-300 { most - least } else { 1.0 };
-        let rough = (span / f64::from((plot.height() / 26.0).max(1.0))).max(if whole { 1.0 } else { 0.0 });
+        let rough = (span / f64::from((plot.height() / 21.0).max(1.0))).max(if whole { 1.0 } else { 0.0 });
         let power = 10_f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= rough).unwrap_or(10.0) * power;
         let low = (least / step).floor() * step;

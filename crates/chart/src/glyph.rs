@@ -9,6 +9,8 @@ use crate::{Colour, Font, Point, Rect, Subject, words};
 
 /// The radius of a mark where there is room.
 pub const RADIUS: f32 = 5.0;
+/// Smaller marks are a crowd, which is read as a whole.
+const ROOMY: f32 = 4.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Glyph {
@@ -23,6 +25,7 @@ pub enum Glyph {
     Ignored,
     Cross,
     Hatch,
+    Band,
     /// Points to what lies off the axis: -1 to the left, 1 to the right.
     Beyond(i8),
 }
@@ -53,6 +56,9 @@ impl Glyph {
             pen.line(scaled(&strokes, by), 1.75, colour);
         };
         match self {
+            // In a crowd, rims of paper would leave nothing of the marks behind.
+            Self::Dot if radius < ROOMY => pen.disc((x, y), radius, colour),
+            Self::Diamond if radius < ROOMY => pen.polygon(diamond(radius * 1.25), colour),
             Self::Dot => ring(pen, radius + 1.25, theme.paper, colour),
             Self::Diamond => {
                 pen.polygon(diamond(radius * 1.25 + 1.5), theme.paper);
@@ -77,6 +83,7 @@ impl Glyph {
             }
             Self::Cross => cross(pen, radius * 0.8, colour),
             Self::Hatch => pen.hatch(Rect::around((x, y), radius).grown(4.0, 0.0), theme.tint(colour, 0.6)),
+            Self::Band => pen.block(Rect::around((x, y), 2.0).grown(6.0, 0.0), theme.tint(colour, 0.4)),
             Self::Beyond(side) => {
                 let side = f32::from(side);
                 pen.polygon(scaled(&[(side, 0.0), (-side, -1.0), (-side, 1.0)], radius), colour);
@@ -118,9 +125,12 @@ pub fn selected(view: &View) -> Option<Selection> {
     view.why.as_ref()?.subject
 }
 
-/// Marks shrink as they crowd a chart.
-pub fn radius_for(marks: usize, width: f32) -> f32 {
-    (width / marks.max(1) as f32).sqrt().mul_add(1.5, 0.5).clamp(2.0, RADIUS)
+/// Marks shrink as they crowd a stretch of the axis.
+pub fn radius_for(places: impl Iterator<Item = f32>) -> f32 {
+    const STRETCH: f32 = 64.0;
+    let mut counts = [0_u32; 64];
+    places.for_each(|x| counts[(x / STRETCH) as usize % counts.len()] += 1);
+    (16.0 / (counts.into_iter().max().unwrap_or(0) as f32).sqrt()).clamp(2.0, RADIUS)
 }
 
 /// Draws marks with the dropped and the selected on top. Those at one spot are fanned out and counted.
@@ -129,7 +139,7 @@ pub fn draw_marks(pen: &mut Pen, view: &View, mut marks: Vec<Mark>, radius: f32,
     let mut piles: BTreeMap<(i32, i32), (Point, u32)> = BTreeMap::new();
     for mark in &mut marks {
         let (_, count) = piles.entry((mark.at.0 as i32, mark.at.1 as i32)).or_insert((mark.at, 0));
-        mark.at.0 += (*count).min(FANNED - 1) as f32 * radius;
+        mark.at.0 += (*count).min(FANNED - 1) as f32 * if radius < ROOMY { 0.0 } else { radius };
         *count += 1;
     }
     let chosen = selected(view);
@@ -145,7 +155,9 @@ pub fn draw_marks(pen: &mut Pen, view: &View, mut marks: Vec<Mark>, radius: f32,
         pen.claim(Rect::around(mark.at, radius));
         pen.target(Rect::around(mark.at, radius), Subject::Item(mark.item));
     }
-    for ((x, y), count) in piles.into_values().filter(|&(_, count)| count > FANNED) {
+    for ((x, y), count) in
+        piles.into_values().filter(|&(_, count)| count > FANNED && count as usize * 20 > marks.len())
+    {
         let label = pen.label(&format!("×{count}"), Font::SMALL, pen.theme.muted);
         pen.place(label, beside((x + radius, y), 2.0 * radius + 3.0), plot);
     }

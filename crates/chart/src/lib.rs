@@ -2,6 +2,7 @@
 //! itself on any plotters backend.
 
 mod axis;
+mod bar;
 mod geometry;
 mod glyph;
 mod lag;

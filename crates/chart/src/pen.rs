@@ -140,7 +140,7 @@ impl<'a> Pen<'a> {
     pub fn write(&mut self, label: Label, at: Point, side: Side) -> Rect {
         let area = label.area(at, side);
         if let Some(backing) = label.backing {
-            self.slab(area.grown(2.0, 0.0), 2.0, backing);
+            self.slab(area.grown(2.0, -1.0), 2.0, backing);
         }
         self.picture.shapes.push(Shape::Text(area, label.text, label.font, label.colour));
         self.claim(area);

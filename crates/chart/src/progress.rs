@@ -27,14 +27,14 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let arrived = view.records.iter().filter(|record| arrival.holds(record.arrival));
     let marks: Vec<_> =
         arrived.map(|record| Mark::of_record(&pen, view, record, plot.spot(record))).collect();
-    let radius = glyph::radius_for(marks.len() / 2, area.width());
+    let radius = glyph::radius_for(marks.iter().map(|mark| mark.at.0));
     glyph::draw_marks(&mut pen, view, marks, radius, area);
 
     plot.label_loss(&mut pen, delay);
     plot.label_now(&mut pen);
     paths.iter().rev().for_each(|(line, path)| plot.label_line(&mut pen, line, path));
     let label = pen.label(words::NO_DELAY, Font::SMALL, pen.theme.muted);
-    pen.place(label, diagonal.into_iter().flat_map(|at| [((at.0 + 8.0, at.1 - 2.0), (1, -1))]), area);
+    pen.place(label, diagonal.into_iter().map(|(x, y)| ((x + 8.0, y - 2.0), (1, -1))), area);
     pen.finish(area.bottom + 8.0, Plane { time: Some(plot.time), arrival: Some(arrival), lanes: Vec::new() })
 }
 
@@ -83,6 +83,7 @@ impl Plot<'_> {
         }
         let (from, to) = (self.at(first, first), self.at(last, last));
         pen.dashes(vec![from, to], 1.0, pen.theme.tint(pen.theme.muted, 0.6));
+        (0..=40).for_each(|step| pen.claim(Rect::around(along(from, to, step as f32 / 40.0), 0.5)));
         [0.94, 0.8, 0.6, 0.4, 0.2, 0.05].map(|share| along(from, to, share)).into()
     }
 

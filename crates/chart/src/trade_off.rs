@@ -33,11 +33,12 @@ pub fn trade_off(sweep: &TradeOff, frame: Frame) -> Picture {
         pen.target(area, Subject::Offer(change, words::trial_tip(name, trial)));
     }
     for trial in current.iter().chain(&others) {
-        let label = if trial.value == sweep.current {
-            pen.label(&format!("{name}={}", duration(trial.value)), Font::STRONG, theme.tide)
+        let (font, colour) = if trial.value == sweep.current {
+            (Font::STRONG, theme.tide)
         } else {
-            pen.label(&duration(trial.value), Font::SMALL, theme.muted)
+            (Font::SMALL, theme.muted)
         };
+        let label = pen.label(&format!("{name}={}", duration(trial.value)), font, colour).on(theme.paper);
         pen.place(label, beside(spot(trial), 10.0), plot.grown(0.0, 20.0));
     }
     pen.finish(plot.bottom + 34.0, Plane::default())

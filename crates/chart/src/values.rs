@@ -18,7 +18,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let top = glyph::heading(&mut pen, words::VALUES, &measured, &legend) + 14.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let plot = Rect::between((left, top), (right, frame.height.max(130.0) - 30.0));
-    let clock = Scale::new(view.clock, left, right);
+    let clock = Scale::new(axis::clock_across(view), left, right);
     let whole = [view.value_range.0, view.value_range.1].iter().all(|bound| bound.fract() == 0.0);
     let gauge = Gauge::new(view.value_range, whole, plot);
     let spot = |point: &ResultPoint| {
@@ -44,7 +44,8 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
         colour: colour(point),
         item: Selection::Result(point.row),
     };
-    let (radius, room) = (glyph::radius_for(points.len(), plot.width()).min(4.5), plot.grown(0.0, 12.0));
+    let (radius, room) =
+        (glyph::radius_for(points.iter().map(|point| spot(point).0)).min(4.5), plot.grown(0.0, 12.0));
     glyph::draw_marks(&mut pen, view, points.iter().map(mark).collect(), radius, room);
 
     for (index, lane) in view.lanes.iter().enumerate() {

@@ -1,10 +1,11 @@
 //! A lane for each key: its records along time, and under them the windows that they fill.
 
-use tideline_model::{Lane, Millis, Phase, ProgressLine, RecordMark, Selection, Setting, View, WindowBar};
+use tideline_model::{Lane, ProgressLine, RecordMark, View};
 
+use crate::bar::{self, Bar};
 use crate::glyph::{self, Glyph, Mark};
 use crate::pen::{CENTRE, MARGIN, Pen, RIGHT};
-use crate::{Colour, Edge, Font, Frame, Picture, Plane, Rect, Scale, Subject, axis, progress, words};
+use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject, axis, progress, words};
 
 /// The distance between rows of windows: where there is room, where a label still fits, and at the least.
 const ROOMY: f32 = 24.0;
@@ -23,10 +24,11 @@ pub fn side(name: &str, view: &View, frame: Frame) -> Picture {
     titled(name, Vec::new(), view, frame)
 }
 
-fn titled(title: &str, mut legend: Vec<(Glyph, &str)>, view: &View, frame: Frame) -> Picture {
+fn titled(title: &str, mut legend: Vec<(Glyph, &'static str)>, view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
-    legend.extend(view.wait.filter(|&(_, length)| length > 0).map(|(wait, _)| (Glyph::Hatch, wait.word())));
-    let top = glyph::heading(&mut pen, title, words::time_axis(view.domain), &legend) + 20.0;
+    legend.extend(bar::legend(view));
+    let below = glyph::heading(&mut pen, title, words::time_axis(view.domain), &legend);
+    let top = excerpt(&mut pen, view, below) + 20.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let time = Scale::new(view.time, left, right);
     let bands = Bands::new(view, time, top, frame.height - FOOTER);
@@ -34,7 +36,11 @@ fn titled(title: &str, mut legend: Vec<(Glyph, &str)>, view: &View, frame: Frame
 
     axis::time_across(&mut pen, time, view.notation, plot, Some(top - 10.0));
     axis::window_bounds(&mut pen, view, time, plot);
-    let bars: Vec<Bar> = bands.lanes.iter().flat_map(|band| band.bars(&pen, time, bands.pitch)).collect();
+    let bars: Vec<Bar> = bands
+        .lanes
+        .iter()
+        .flat_map(|band| Bar::all(&pen, band.lane, time, band.shelf, bands.pitch))
+        .collect();
     bands.lanes.iter().for_each(|band| band.name(&mut pen, plot));
     bars.iter().for_each(|bar| bar.draw(&mut pen, view, time));
     for (index, line) in view.progress.iter().enumerate().filter(|(_, line)| line.bold) {
@@ -47,7 +53,23 @@ fn titled(title: &str, mut legend: Vec<(Glyph, &str)>, view: &View, frame: Frame
     bars.iter().for_each(|bar| bar.label(&mut pen, view, time));
 
     let lanes = bands.lanes.iter().map(|band| band.area).collect();
-    pen.finish(plot.bottom + FOOTER, Plane { time: Some(time), arrival: None, lanes })
+    pen.finish(
+        plot.bottom + if view.progress.is_empty() { 8.0 } else { FOOTER },
+        Plane { time: Some(time), arrival: None, lanes },
+    )
+}
+
+/// Says which part of a large run this is, a sentence at a time, and gives the height used.
+fn excerpt(pen: &mut Pen, view: &View, top: f32) -> f32 {
+    let (mut x, mut bottom) = (f32::INFINITY, top);
+    for sentence in view.excerpt.iter().flat_map(|excerpt| excerpt.split_inclusive(". ")) {
+        let label = pen.label(sentence.trim_end(), Font::SMALL, pen.theme.muted);
+        if x + label.width > pen.width - MARGIN {
+            (x, bottom) = (MARGIN, bottom + 16.0);
+        }
+        x = pen.write(label, (x, bottom - 10.0), RIGHT).right + 5.0;
+    }
+    bottom
 }
 
 /// How the lanes share the height.
@@ -70,8 +92,10 @@ impl<'a> Bands<'a> {
     fn new(view: &'a View, time: Scale, top: f32, bottom: f32) -> Self {
         let mut records = vec![Vec::new(); view.lanes.len()];
         view.records.iter().for_each(|record| records[record.lane as usize].push(record));
-        let radius =
-            glyph::radius_for(records.iter().map(Vec::len).max().unwrap_or(0), time.end - time.start);
+        let radius = records
+            .iter()
+            .map(|lane| glyph::radius_for(lane.iter().map(|record| time.at(glyph::time_of(view, record)))))
+            .fold(glyph::RADIUS, f32::min);
         let piled: Vec<_> = records.iter().map(|lane| pile(view, lane, time, radius)).collect();
         let strip = |records: &[(&RecordMark, u8)]| {
             20.0 + f32::from(records.iter().map(|&(_, level)| level).max().unwrap_or(0))
@@ -128,107 +152,6 @@ impl<'a> Band<'a> {
             Mark::of_record(pen, view, record, (time.at(glyph::time_of(view, record)), y))
         };
         self.records.iter().map(mark).collect()
-    }
-
-    fn bars(&self, pen: &Pen, time: Scale, pitch: f32) -> Vec<Bar<'a>> {
-        let shown = |bar: &&WindowBar| {
-            bar.waits_until.unwrap_or(bar.window.end) >= time.times.from && bar.window.start <= time.times.to
-        };
-        let mut next_in_row = vec![time.end; self.lane.rows as usize];
-        let bars = self.lane.windows.iter().rev().filter(shown).filter_map(|bar| {
-            let top = self.shelf + bar.row as f32 * pitch;
-            let span = Rect::between(
-                (time.at(bar.window.start), top),
-                (time.at(bar.window.end), top + pitch - (pitch / 7.0).round()),
-            );
-            // Windows that touch are parted by a hair, and an instant is still seen.
-            let area =
-                span.grown(if span.width() > 6.0 { -0.5 } else { (4.0 - span.width()).max(0.0) / 2.0 }, 0.0);
-            let limit = std::mem::replace(next_in_row.get_mut(bar.row as usize)?, area.left - 1.0);
-            Some(Bar { bar, key: self.lane.key, colour: pen.theme.key(self.lane.colour), area, limit })
-        });
-        bars.collect()
-    }
-}
-
-struct Bar<'a> {
-    bar: &'a WindowBar,
-    key: u32,
-    colour: Colour,
-    area: Rect,
-    /// Where the next bar of its row begins.
-    limit: f32,
-}
-
-impl Bar<'_> {
-    fn draw(&self, pen: &mut Pen, view: &View, time: Scale) {
-        let (theme, area, window) = (pen.theme, self.area, self.bar.window);
-        let item = Selection::Window { key: self.key, window };
-        if let Some(until) = self.bar.waits_until.filter(|&until| time.at(until).min(self.limit) > area.right)
-        {
-            let wait = Rect { left: area.right, right: time.at(until).min(self.limit), ..area };
-            pen.hatch(wait, theme.tint(self.colour, if self.bar.phase == Phase::Closed { 0.3 } else { 0.5 }));
-            pen.target(wait, Subject::Item(item));
-        }
-        if glyph::selected(view) == Some(item) {
-            pen.outlined_slab(area.grown(2.0, 2.0), 6.0, theme.paper, theme.ink);
-        }
-        let edge = if self.bar.phase == Phase::Expired { theme.loss } else { self.colour };
-        pen.outlined_slab(area, 4.0, self.fill(pen), edge);
-        pen.target(area, Subject::Item(item));
-        // A session's end is its last record, which no setting moves.
-        let end = view.length.filter(|&(setting, _)| setting == Setting::Size).map(|_| window.end);
-        for (edge, at) in [(Edge::End, end), (Edge::Wait, view.wait.and(self.bar.waits_until))] {
-            if let Some(at) = at.filter(|&at| self.is_seen(at, time) && area.width() >= 24.0) {
-                let grip = Rect { left: time.at(at) - 2.0, right: time.at(at) + 2.0, ..area };
-                pen.target(grip, Subject::Edge(edge, item));
-            }
-        }
-    }
-
-    fn is_seen(&self, at: Millis, time: Scale) -> bool {
-        time.holds(at) && time.at(at) <= self.limit + 2.0
-    }
-
-    fn fill(&self, pen: &Pen) -> Colour {
-        match self.bar.phase {
-            Phase::Closed => self.colour,
-            Phase::Expired => pen.theme.paper,
-            Phase::Open | Phase::InGrace => pen.theme.tint(self.colour, 0.14),
-        }
-    }
-
-    /// Writes as much as fits in the bar, or else its value after it.
-    fn label(&self, pen: &mut Pen, view: &View, time: Scale) {
-        let (theme, area, value) = (pen.theme, self.area, self.bar.value.as_str());
-        if area.height() < 14.0 {
-            return;
-        }
-        let reached =
-            view.progress.get(self.bar.progress as usize).and_then(|line| progress::reached(view, line));
-        let unseen = self
-            .bar
-            .waits_until
-            .filter(|&until| self.bar.phase == Phase::InGrace && !self.is_seen(until, time));
-        let wait = unseen.zip(reached).map(|(until, reached)| words::closes_in(until - reached));
-        let states = wait.iter().map(String::as_str).chain([words::phase(self.bar.phase)]);
-        let bare =
-            value.split(", ").map(|field| field.rsplit(" = ").next().unwrap_or(field)).collect::<Vec<_>>();
-        let brief = [value.into(), bare.join(", ")];
-        let texts =
-            states.map(|state| if value.is_empty() { state.into() } else { format!("{value} · {state}") });
-        let ink = if self.bar.phase == Phase::Closed { theme.paper } else { theme.ink };
-        let (middle, inset) = (area.centre().1, (area.width() / 8.0).min(8.0));
-        let mut inside = texts.chain(brief.clone()).map(|text| pen.label(&text, Font::STRONG, ink));
-        if let Some(label) = inside.find(|label| label.width + 2.0 * inset.max(3.0) <= area.width()) {
-            pen.place(label.on(self.fill(pen)), [((area.left + inset.max(3.0), middle), RIGHT)], area);
-            return;
-        }
-        let after = Rect { left: area.right, right: self.limit - 2.0, ..area };
-        brief.iter().any(|text| {
-            let label = pen.label(text, Font::STRONG, theme.ink).on(theme.paper);
-            pen.place(label, [((after.left + 5.0, middle), RIGHT)], after)
-        });
     }
 }
 

@@ -111,7 +111,8 @@ pub fn too_late(bounds: &str) -> String {
 }
 
 pub fn record_tip(time: &str, arrival: &str, value: &str, partition: u16) -> String {
-    format!("at {time}, arrives at {arrival}\nvalue {value}, partition {partition}")
+    let value = if value.is_empty() { String::new() } else { format!("\nvalue {value}") };
+    format!("at {time}, arrives at {arrival} on partition {partition}{value}")
 }
 
 pub fn trial_tip(setting: &str, trial: &Trial) -> String {

@@ -1,6 +1,6 @@
 //! What the studies found: comparisons, trade-offs, and what would silence a query.
 
-use tideline_model::{Diagnostic, Millis, Outcome, Tone, TradeOff, Trial, duration, percent};
+use tideline_model::{Diagnostic, Millis, Outcome, ResultKind, Tone, TradeOff, Trial, duration, percent};
 use tideline_sim::Log;
 
 use crate::{Narrator, Sentence, say};
@@ -33,7 +33,7 @@ impl Suspect {
     }
 }
 
-/// What a query that is not silent emitted.
+/// What a query that is not silent emitted. Early results are left out, since a timer sends them regardless.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Output {
     count: usize,
@@ -42,7 +42,8 @@ pub struct Output {
 
 impl Output {
     pub fn of(results: &Log) -> Option<Self> {
-        results.clock.first().map(|&first| Self { count: results.len(), first })
+        let mut rows = (0..results.len()).filter(|&row| results.tag[row].kind != Some(ResultKind::Early));
+        rows.next().map(|first| Self { count: 1 + rows.count(), first: results.clock[first] })
     }
 }
 

@@ -63,7 +63,6 @@ impl Session {
             keys: stage.index().lanes.len() as u32,
             excerpt: excerpt(&stage, &page),
             why: why::explain(&stage, &page, focus, now),
-            ..View::default()
         }
     }
 

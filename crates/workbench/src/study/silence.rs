@@ -1,7 +1,7 @@
 //! Runs a query as production might differ from its scenario, to see what would silence it.
 
 use tideline_explain::{Output, Suspect};
-use tideline_model::{Cache, Diagnostic, Evidence, Scenario, Spanned, StudyView};
+use tideline_model::{Cache, Diagnostic, Evidence, Scenario, Spanned, StudyView, Tone};
 use tideline_sim::Pace;
 
 use super::{inconclusive, remark, simulate};
@@ -22,21 +22,15 @@ pub async fn suspects(stage: &Stage<'_>, pace: &Pace) -> StudyView {
     if stage.session.scenario().end_of_input.is_some() {
         let output = attempt(stage, endless.clone(), Suspect::EndlessInput, pace).await;
         usual = output.clone().unwrap_or(usual);
-        tried.push((Suspect::EndlessInput, written, output));
+        tried.push(narrator.suspect(Suspect::EndlessInput, written, &output));
     }
     for (suspect, usual) in Suspect::IN_ANY_SCENARIO.into_iter().zip(usual.into_iter().cycle()) {
-        tried.push((suspect, usual, attempt(stage, endless.clone(), suspect, pace).await));
+        tried.push(narrator.suspect(suspect, usual, &attempt(stage, endless.clone(), suspect, pace).await));
     }
-    let (silent, others): (Vec<_>, Vec<_>) =
-        tried.iter().partition(|(.., output)| matches!(output, Ok(None)));
-    let findings = silent
-        .iter()
-        .chain(&others)
-        .map(|(suspect, usual, output)| remark(narrator.suspect(*suspect, *usual, output)));
-    StudyView {
-        verdict: remark(narrator.silenced(silent.len(), tried.len())),
-        evidence: Evidence::Suspects(findings.collect()),
-    }
+    let of_tone = |tone| tried.iter().filter(move |finding| finding.tone == tone).cloned().map(remark);
+    let worst_first = [Tone::Loss, Tone::Waiting, Tone::Plain].into_iter().flat_map(of_tone);
+    let verdict = remark(narrator.silenced(of_tone(Tone::Loss).count(), tried.len()));
+    StudyView { verdict, evidence: Evidence::Suspects(worst_first.collect()) }
 }
 
 async fn attempt(

@@ -146,12 +146,11 @@ fn trial(value: Millis, run: &QueryRun, windows: &LastWords, stop: Millis) -> Tr
 fn totals(stage: &Stage, truth: &Log, windows: &LastWords) -> Answer {
     let (narrator, results) = (stage.narrator(), &stage.outcome.results);
     let emitted = last_words(results);
-    let mut rows: Vec<u32> = windows.values().map(|&row| row as u32).collect();
+    let mut rows: Vec<_> = windows.iter().map(|(&(key, window), &row)| (window, key, row)).collect();
     rows.sort_unstable();
     let rows = page_of(rows.len(), 0, |index| {
-        let row = rows[index] as usize;
-        let window = truth.window(row).unwrap_or_default();
-        let said: Option<Value> = emitted.get(&(truth.key[row], window)).map(|&row| results.value(row));
+        let (window, key, row) = rows[index];
+        let said: Option<Value> = emitted.get(&(key, window)).map(|&row| results.value(row));
         let note = if said.as_ref().is_some_and(|said| *said != truth.value(row)) {
             say!(narrator, "totals-differ")
         } else {
