@@ -1,0 +1,58 @@
+// Five million records over a thousand keys, summed per key in three kinds of window, for each contender.
+
+export const RECORDS = 5_000_000;
+
+export interface Workload {
+  window: string;
+  sql: string;
+  /** How many results there are, and their sum. */
+  checksum: [number, number];
+}
+
+export const WORKLOADS: Record<string, Workload> = {
+  tumbling: {
+    window: "tumbling size=10s",
+    sql: "SELECT key, time // 10000 AS pane, sum(value)::BIGINT AS total FROM input GROUP BY ALL",
+    checksum: [500_251, 247_500_000],
+  },
+  hopping: {
+    window: "hopping size=60s advance=5s",
+    sql: `WITH panes AS (SELECT key, time // 5000 AS pane, sum(value)::BIGINT AS part FROM input GROUP BY ALL)
+          SELECT key, pane - hop AS start, sum(part)::BIGINT AS total FROM panes, range(12) hops(hop) GROUP BY ALL`,
+    checksum: [1_011_251, 2_970_000_000],
+  },
+  session: {
+    window: "session gap=900ms",
+    sql: `WITH gaps AS (SELECT *, (time - lag(time) OVER (PARTITION BY key ORDER BY time) > 900)::INT AS opens FROM input),
+               runs AS (SELECT *, sum(opens) OVER (PARTITION BY key ORDER BY time ROWS UNBOUNDED PRECEDING) AS run FROM gaps)
+          SELECT key, min(time), max(time), sum(value)::BIGINT AS total FROM runs GROUP BY key, coalesce(run, 0)`,
+    checksum: [1_455_758, 247_500_000],
+  },
+};
+
+export function scenario({ window }: Workload, records: number): string {
+  return `generate input count=${records}
+  time i + 500 - i * 40503 % 500
+  key 'k' || i * 2654435761 % 4294967296 % 1000
+  value i % 100
+query totals from=input engine=flink
+  window ${window}
+  watermark lag=500ms every=record
+  aggregate total=sum(value)
+  emit final
+end input
+`;
+}
+
+/** Tideline interns its keys as it makes the records, so DuckDB is given them as an enum. */
+export function table(records: number): string {
+  return `CREATE OR REPLACE TYPE name AS ENUM (SELECT 'k' || range FROM range(1000));
+          CREATE OR REPLACE TABLE input AS
+          SELECT ('k' || range * 2654435761 % 4294967296 % 1000)::name AS key,
+                 range + 500 - range * 40503 % 500 AS time, (range % 100)::INT AS value
+          FROM range(${records})`;
+}
+
+export function percentile(samples: number[], share: number): number {
+  return samples.toSorted((a, b) => a - b)[Math.floor(share * (samples.length - 1))] ?? NaN;
+}

@@ -1,0 +1,92 @@
+import { expect, Playground, SITE, test, tideline } from "./playground";
+
+const scenario = (title: string) => `title "${title}"\nsend a\n1s x`;
+
+function linkTo(title: string): string {
+  return `${SITE}#${tideline(["share", "-"], scenario(title)).trim().split("#")[1] ?? ""}`;
+}
+
+async function expectTitle({ page }: Playground, title: string): Promise<void> {
+  await expect(page.locator("h1")).toHaveText(title);
+}
+
+test("a draft survives a reload, a link and an example", async ({ playground, page }) => {
+  await playground.write(scenario("Mine"));
+  await page.reload();
+  await expectTitle(playground, "Mine");
+
+  await page.goto(linkTo("Theirs"));
+  await expectTitle(playground, "Theirs");
+  await playground.write(scenario("Theirs, changed"));
+  await playground.button("Back to it").click();
+  await expectTitle(playground, "Mine");
+
+  await playground.choose("Early results in Jet");
+  await playground.write(scenario("Third"));
+  await playground.button("Examples").click();
+  await expect(page.locator("#examples h2 + ul bdi")).toHaveText(["Third", "Theirs, changed", "Mine"]);
+});
+
+test("two tabs keep a draft each", async ({ playground, page, context }) => {
+  await playground.write(scenario("First"));
+  const second = await new Playground(await context.newPage()).open();
+  await expectTitle(second, "First");
+  await second.write(scenario("Second"));
+  await playground.write(scenario("First again"));
+
+  await Promise.all([page.reload(), second.page.reload()]);
+  await expectTitle(playground, "First again");
+  await expectTitle(second, "Second");
+});
+
+test("a cut, damaged or newer link says so, and the draft stays", async ({ playground, page }) => {
+  await playground.write(scenario("Mine"));
+  const link = linkTo("Theirs");
+  const damaged = `${link.slice(0, -12)}AAAA${link.slice(-8)}`;
+  for (const [address, message] of [[link.slice(0, -5), "cut short"], [damaged, "damaged"], [`${SITE}#v9.1.A`, "format 9"]] as const) {
+    await page.goto("about:blank");
+    await page.goto(address);
+    await expect(page.getByRole("alert")).toContainText(message);
+    await expectTitle(playground, "Mine");
+  }
+});
+
+test("blocked storage is reported, and the page runs", async ({ playground, page }) => {
+  await page.addInitScript(() => {
+    for (const storage of ["localStorage", "sessionStorage"]) {
+      Object.defineProperty(window, storage, {
+        get() {
+          throw new DOMException("denied", "SecurityError");
+        },
+      });
+    }
+  });
+  await page.reload();
+  await playground.write(scenario("Unsaved"));
+  await expectTitle(playground, "Unsaved");
+  await expect(page.getByRole("alert")).toContainText("not saving your draft");
+});
+
+test("a link from Windows, in several scripts, is marked and edited in the right places", async ({ playground, page }) => {
+  const text = '\ufefftitle "שלום 🌊"\r\nsend ı\r\n9s ключ\r\n1s İğde\r\nquery q from=ı\r\nwindow tumbling size=5s\r\naggregate n=count(*)';
+  await page.goto(`${SITE}#${tideline(["share", "-"], text).trim().split("#")[1] ?? ""}`);
+  await expect(page.locator("[data-remark=dropped] .key-1")).toHaveText("İğde");
+  await playground.button("Jet").click();
+  await expect(playground.editor).toContainText("query q from=ı engine=jetwindow");
+});
+
+test("markup and formulas stay text in the page and in what is saved", async ({ playground, page }) => {
+  await playground.write('title "<img src=x>"\nsend a\n1s "<b>&\\u0001"\n2s "=1+1"\nquery q from=a\naggregate n=count(*)');
+  await expectTitle(playground, "<img src=x>");
+  await expect((await playground.rows("Results")).first()).toContainText("<b>&");
+
+  const svg = String(await playground.save("Charts as SVG"));
+  const texts = await page.evaluate((svg) => {
+    const picture = new DOMParser().parseFromString(svg, "image/svg+xml");
+    return [...picture.querySelectorAll("text, parsererror")].map((text) => text.textContent.trim());
+  }, svg);
+  expect(texts).toEqual(expect.arrayContaining(["<b>&\ufffd", "=1+1"]));
+  expect(texts.join()).not.toContain("error");
+  expect(String(await playground.save("Results as CSV"))).toContain("'=1+1");
+  expect((await playground.save("Charts as PNG")).subarray(1, 4).toString()).toBe("PNG");
+});

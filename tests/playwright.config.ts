@@ -1,0 +1,19 @@
+// Run through `cargo xtask test`, `browser` or `bench`, which build the site first.
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  globalSetup: "./serve.ts",
+  reporter: "list",
+  forbidOnly: true,
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    launchOptions: { executablePath: process.env.CHROMIUM },
+    screenshot: "only-on-failure",
+  },
+  projects: [
+    { name: "browser", testDir: "browser" },
+    { name: "bench", testDir: "bench", timeout: 1_200_000 },
+  ],
+});

@@ -1,0 +1,86 @@
+//! The messages between the page and its worker. A revision counts the page's texts, so that an answer about
+//! an older one is known for what it is.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tideline_model::{
+    Assistance, Change, Diagnostic, Edit, Focus, Moment, Study, StudyView, Summary, Token, View,
+};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Drops the run in hand. Answered by `Read`, any number of `Working`, and `Ran` or `Refused`.
+    Run {
+        revision: u32,
+        text: String,
+        focus: Focus,
+        study: Option<Study>,
+    },
+    /// Answered by `Seen`, from the last run that ended.
+    Look(Focus),
+    Step {
+        forward: bool,
+    },
+    Change {
+        revision: u32,
+        text: String,
+        change: Change,
+    },
+    /// About a byte of the latest text.
+    Assist {
+        ticket: u32,
+        at: u32,
+        completing: bool,
+    },
+    Print(Printout),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Printout {
+    Csv,
+    Json,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Reply {
+    Read(Vec<Token>),
+    /// How much of the current pass is done, from 0 to 1.
+    Working(f32),
+    Ran {
+        revision: u32,
+        summary: Summary,
+        notes: Vec<Diagnostic>,
+        sight: Sight,
+    },
+    Refused {
+        revision: u32,
+        diagnostics: Vec<Diagnostic>,
+    },
+    Seen(Option<Sight>),
+    Stepped(Moment),
+    Changed {
+        revision: u32,
+        edits: Vec<Edit>,
+    },
+    Assisted {
+        ticket: u32,
+        assistance: Option<Assistance>,
+    },
+    Printed(Printout, String),
+}
+
+/// What is in view.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Sight {
+    pub view: Box<View>,
+    pub finding: Option<Box<StudyView>>,
+}
+
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(message).expect("every message is plain data")
+}
+
+/// Fails only if the page and the worker come from different releases.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}

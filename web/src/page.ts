@@ -1,0 +1,93 @@
+// Starts the page, and lends the Rust side what only JavaScript can do well.
+import init, { start } from "tideline-ui";
+import type { Editor, Listener } from "./editor";
+
+const engineModule = WebAssembly.compileStreaming(fetch("tideline-worker_bg.wasm"));
+
+/** The worker, started before the page's own Wasm has loaded. */
+class Connection {
+  onReply: (reply: Uint8Array) => void = () => undefined;
+  onDeath: () => void = () => undefined;
+  private worker = this.spawn();
+
+  send(request: Uint8Array): void {
+    this.post(this.worker, request);
+  }
+
+  restart(): void {
+    this.worker.onmessage = this.worker.onerror = null;
+    this.worker.terminate();
+    this.worker = this.spawn();
+  }
+
+  private spawn(): Worker {
+    const worker = new Worker("worker.js", { type: "module" });
+    worker.onmessage = ({ data }: MessageEvent<Uint8Array>) => {
+      this.onReply(data);
+    };
+    worker.onerror = () => {
+      this.onDeath();
+    };
+    this.post(worker);
+    return worker;
+  }
+
+  /** A worker's first message is its module, so every message waits for that. */
+  private post(worker: Worker, request?: Uint8Array): void {
+    engineModule.then(
+      (module) => {
+        worker.postMessage(request ?? module);
+      },
+      () => {
+        this.onDeath();
+      },
+    );
+  }
+}
+
+/** Stands in for the editor, whose code is fetched once the first chart is drawn. */
+class LateEditor {
+  private resolve: (editor: Promise<Editor>) => void = () => undefined;
+  private readonly editor = new Promise<Editor>((resolve) => (this.resolve = resolve));
+
+  load(parent: HTMLElement, listener: Listener): void {
+    this.resolve(import("./editor").then(({ Editor }) => new Editor(parent, listener)));
+  }
+
+  /** Calls one of the editor's methods, in order, as soon as it is there. */
+  call(method: keyof Editor, argument: never): void {
+    void this.editor.then((editor) => {
+      editor[method](argument);
+    });
+  }
+}
+
+function download(name: string, content: Blob | string | null): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([content ?? ""]));
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+const host = {
+  connection: new Connection(),
+  editor: new LateEditor(),
+  download,
+  downloadCanvas(name: string, canvas: HTMLCanvasElement): void {
+    canvas.toBlob(download.bind(null, name));
+  },
+  /** A page without a secure origin has no clipboard, and a frame may be refused it. */
+  async copy(text: string, done: () => void): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      done();
+    } catch {
+      // The link is on show, to be copied by hand.
+    }
+  },
+};
+
+await init({ module_or_path: "tideline-ui_bg.wasm" });
+const root = document.getElementById("page");
+if (root) start(root, host);

@@ -1,0 +1,30 @@
+// What the Rust crates export. The bundler resolves these names to wasm-bindgen's glue.
+
+declare module "tideline-ui" {
+  export default function init(source: { module_or_path: string }): Promise<unknown>;
+  export function start(root: HTMLElement, host: unknown): void;
+}
+
+declare module "tideline-annex" {
+  export function initSync(source: { module: ArrayBuffer }): unknown;
+  export function matches(pattern: string, text: string, most: number): Uint8Array;
+  export function zoneRules(name: string): Uint8Array | undefined;
+}
+
+declare module "tideline-worker" {
+  export default function init(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
+
+  export class Engine {
+    constructor(reply: (message: Uint8Array) => void);
+    receive(request: Uint8Array): void;
+    /** Does one slice of the work in hand, and says whether any is left. */
+    advance(): boolean;
+  }
+
+  export class Stages {
+    constructor(text: string);
+    run(): void;
+    csv(): string;
+    free(): void;
+  }
+}

@@ -1,0 +1,78 @@
+//! Everything that a user can do.
+
+use tideline_chart::Chart;
+use tideline_model::{Change, Edit, Interval, Millis, Selection, Span, Study};
+use yew::Callback;
+
+use crate::save::Format;
+
+#[derive(Clone, PartialEq)]
+pub enum Action {
+    /// The text changed in the editor, with the cursor's place if it was typed.
+    Write(String, Option<u32>),
+    /// `true` if it replaces the last change, as in the course of a drag.
+    Change(Change, bool),
+    Apply(Vec<Edit>),
+    Undo,
+    Redo,
+    Visit(Span),
+    Assist {
+        ticket: u32,
+        at: u32,
+        completing: bool,
+    },
+
+    OpenExample(usize),
+    OpenDraft(String),
+    OpenLink,
+    ListDrafts,
+    DeleteDraft(String),
+    Share,
+    Copied,
+    Save(Format),
+    Dismiss,
+
+    Select(Option<Selection>),
+    Zoom(Option<Interval>),
+    Query(usize),
+    FirstLane(u32),
+    RowsBack(u32),
+    Study(Option<Study>),
+    Pane(Pane),
+    Table(Table),
+    /// The screen's shape or its colours changed.
+    Adapt,
+
+    PlayOrPause,
+    Tick,
+    Step {
+        forward: bool,
+    },
+    Seek(Millis),
+    Speed(f64),
+}
+
+/// What a phone shows. A larger screen shows all of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pane {
+    Chart(Chart),
+    Script,
+    Tables,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Table {
+    Results,
+    Dropped,
+    Records,
+    Windows,
+    Answer(usize),
+}
+
+pub type Send = Callback<Action>;
+
+/// A listener that does the same whatever the event.
+pub fn on<E>(send: &Send, action: Action) -> Callback<E> {
+    let send = send.clone();
+    Callback::from(move |_| send.emit(action.clone()))
+}

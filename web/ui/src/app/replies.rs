@@ -1,0 +1,97 @@
+//! What the page does with the worker's answers.
+
+use std::rc::Rc;
+
+use tideline_model::{Diagnostic, Edit, Summary};
+use tideline_protocol::{Reply, Sight};
+
+use super::App;
+use crate::host::window;
+use crate::save::{self, Format};
+use crate::state::{Notice, Status};
+use crate::words;
+
+impl App {
+    /// Says whether the panels must be drawn anew.
+    pub(super) fn hear(&mut self, reply: Reply) -> bool {
+        self.engine.note(&reply);
+        match reply {
+            Reply::Read(tokens) => self.editor.expect_tokens(tokens),
+            Reply::Working(share) => {
+                let status = Status::Working((share * 20.0) as u8 * 5);
+                return std::mem::replace(&mut self.state.status, status) != status;
+            }
+            Reply::Ran { revision, summary, notes, sight } => {
+                self.summarise(summary);
+                self.conclude(revision, Status::Ran, notes);
+                return self.show(sight);
+            }
+            Reply::Refused { revision, diagnostics } => {
+                return self.conclude(revision, Status::Refused, diagnostics);
+            }
+            Reply::Seen(sight) => return sight.is_some_and(|sight| self.show(sight)),
+            Reply::Stepped(playhead) => return self.go_to(playhead),
+            Reply::Changed { revision, edits } => return self.apply(revision, &edits),
+            Reply::Assisted { ticket, assistance } => self.editor.assist(ticket, assistance),
+            Reply::Printed(printout, text) => {
+                save::text(&self.host, &self.state, Format::Results(printout), &text)
+            }
+        }
+        false
+    }
+
+    /// Starts another worker. A text that kills two in a row waits for the next edit.
+    pub(super) fn revive(&mut self) -> bool {
+        if self.state.status == Status::Crashed && self.fatal == Some(self.revision) {
+            return false;
+        }
+        self.engine.restart();
+        if self.fatal.replace(self.revision) == Some(self.revision) {
+            return self.conclude(self.revision, Status::Crashed, Vec::new());
+        }
+        self.engine.run(self.revision, &self.state);
+        false
+    }
+
+    fn summarise(&mut self, mut summary: Summary) {
+        summary.fates.sort_unstable_by_key(|&(span, ..)| span);
+        if let Some(document) = window().document() {
+            document.set_title(&words::tab_title(summary.title.as_deref()));
+        }
+        self.state.focus.query = self.state.focus.query.min(summary.queries.len().saturating_sub(1));
+        self.state.summary = summary;
+    }
+
+    fn conclude(&mut self, revision: u32, status: Status, diagnostics: Vec<Diagnostic>) -> bool {
+        let state = &mut self.state;
+        (state.status, state.diagnostics, state.current) = (status, diagnostics, revision == self.revision);
+        if state.current && status != Status::Crashed {
+            self.editor.annotate(&state.diagnostics, (status == Status::Ran).then_some(&state.summary.fates));
+        }
+        true
+    }
+
+    fn show(&mut self, sight: Sight) -> bool {
+        let state = &mut self.state;
+        (state.view, state.finding) = (Rc::from(sight.view), sight.finding.map(Rc::from));
+        if state.current && state.status == Status::Ran {
+            self.editor.mark(state.why(), state.focus.selected.is_some());
+        }
+        if state.focus.first_lane > 0 && state.focus.first_lane >= state.view.keys {
+            self.refocus(|focus| focus.first_lane = 0);
+        }
+        true
+    }
+
+    fn apply(&mut self, revision: u32, edits: &[Edit]) -> bool {
+        let Some(basis) = self.basis.as_mut().filter(|basis| basis.revision == revision) else {
+            return false;
+        };
+        if edits.is_empty() && !basis.changed {
+            self.state.notice = Some(Notice::NotEditable);
+            return true;
+        }
+        self.editor.apply(edits, std::mem::replace(&mut basis.changed, true));
+        false
+    }
+}

@@ -1,0 +1,135 @@
+//! The page's end of the line to CodeMirror. Spans stay in bytes; `web/src/editor.ts` converts them.
+
+use js_sys::{Object, Reflect};
+use serde::Serialize;
+use tideline_model::{Assistance, Diagnostic, Edit, Explanation, Fate, Selection, Span, Token, TokenKind};
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
+
+use crate::action::{Action, Send};
+use crate::host::LateEditor;
+use crate::panels::{key_class, tone_class};
+use crate::words;
+
+/// A class for a span or its line, and words for the end of the line.
+type Paint = (Span, String, Option<&'static str>);
+
+pub struct Editor {
+    editor: LateEditor,
+    loaded: bool,
+    tokens: Vec<Token>,
+    subject: Option<Paint>,
+}
+
+impl Editor {
+    pub fn new(editor: LateEditor) -> Self {
+        Self { editor, loaded: false, tokens: Vec::new(), subject: None }
+    }
+
+    pub fn load_once(&mut self, parent: &Element, send: &Send) {
+        if std::mem::replace(&mut self.loaded, true) {
+            return;
+        }
+        let [a, b, c] = [(); 3].map(|()| send.clone());
+        let changed =
+            Closure::<dyn Fn(String, Option<u32>)>::new(move |text, at| a.emit(Action::Write(text, at)));
+        let moved = Closure::<dyn Fn(u32)>::new(move |at| b.emit(Action::Select(Some(Selection::Text(at)))));
+        let asked = Closure::<dyn Fn(u32, u32, bool)>::new(move |ticket, at, completing| {
+            c.emit(Action::Assist { ticket, at, completing });
+        });
+        let listener = Object::new();
+        let fields = [
+            ("label", words::SCRIPT.into()),
+            ("changed", changed.into_js_value()),
+            ("moved", moved.into_js_value()),
+            ("asked", asked.into_js_value()),
+        ];
+        for (name, value) in fields {
+            Reflect::set(&listener, &name.into(), &value).expect("a new object takes any field");
+        }
+        self.editor.load(parent, listener.into());
+    }
+
+    pub fn open(&mut self, text: &str) {
+        self.subject = None;
+        self.call("open", &text);
+    }
+
+    pub fn apply(&self, edits: &[Edit], amend: bool) {
+        self.call("apply", &(edits, amend));
+    }
+
+    pub fn travel(&self, forward: bool) {
+        self.call("travel", &forward);
+    }
+
+    pub fn visit(&self, span: Span) {
+        self.call("visit", &span);
+    }
+
+    pub fn assist(&self, ticket: u32, assistance: Option<Assistance>) {
+        self.call("assist", &(ticket, assistance));
+    }
+
+    /// Kept until the run ends, when the keys' colours are known.
+    pub fn expect_tokens(&mut self, tokens: Vec<Token>) {
+        self.tokens = tokens;
+    }
+
+    /// Paints what a run, or its refusal, says about the text. `fates` are in text order.
+    pub fn annotate(&mut self, diagnostics: &[Diagnostic], fates: Option<&[(Span, Fate, u32)]>) {
+        let class = |token: &Token| {
+            let records = fates.unwrap_or_default();
+            let record =
+                records[..records.partition_point(|(span, ..)| span.start <= token.span.start)].last();
+            match record.filter(|(span, ..)| token.kind == TokenKind::Key && token.span.end <= span.end) {
+                Some(&(.., colour)) => key_class(colour),
+                None => token_class(token.kind).into(),
+            }
+        };
+        self.paint("tokens", self.tokens.iter().map(|token| (token.span, class(token), None)));
+        let remarkable = fates.unwrap_or_default().iter().filter(|(_, fate, _)| *fate != Fate::InOrder);
+        let remark = |&(span, fate, _): &(Span, Fate, u32)| {
+            let class = if matches!(fate, Fate::Dropped | Fate::PartlyLate) { "lost" } else { "kept" };
+            (span, class.into(), Some(tideline_chart::words::fate(Some(fate))))
+        };
+        self.paint("fates", remarkable.map(remark));
+        self.subject = None;
+        self.paint("subject", std::iter::empty());
+        self.call("diagnose", &diagnostics);
+    }
+
+    /// Marks the line that the explanation is about.
+    pub fn mark(&mut self, why: Option<&Explanation>, reveal: bool) {
+        let subject =
+            why.and_then(|why| Some((why.span?, format!("subject {}", tone_class(why.tone)), None)));
+        if subject == self.subject {
+            return;
+        }
+        self.paint("subject", subject.clone().into_iter());
+        if let Some((span, ..)) = subject.as_ref().filter(|_| reveal) {
+            self.call("reveal", span);
+        }
+        self.subject = subject;
+    }
+
+    fn paint(&self, layer: &str, paints: impl Iterator<Item = Paint>) {
+        self.call("paint", &(layer, paints.collect::<Vec<_>>()));
+    }
+
+    fn call(&self, method: &str, argument: &impl Serialize) {
+        self.editor.call(method, serde_wasm_bindgen::to_value(argument).expect("it is plain data"));
+    }
+}
+
+fn token_class(kind: TokenKind) -> &'static str {
+    match kind {
+        TokenKind::Keyword => "keyword",
+        TokenKind::Setting => "setting",
+        TokenKind::Function => "function",
+        TokenKind::Time => "time",
+        TokenKind::Text => "text",
+        TokenKind::Comment => "comment",
+        TokenKind::Name | TokenKind::Key | TokenKind::Number => "word",
+    }
+}

@@ -1,0 +1,26 @@
+//! The playground's page. The text is its only state: controls edit it, the worker runs it, and panels show
+//! the view that comes back.
+
+mod action;
+mod app;
+mod canvas;
+mod drafts;
+mod editor;
+mod engine;
+mod gesture;
+mod host;
+mod panels;
+mod player;
+mod save;
+mod state;
+mod words;
+
+use wasm_bindgen::prelude::*;
+
+/// The first is the one that a newcomer sees.
+const EXAMPLES: &[&str] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+
+#[wasm_bindgen]
+pub fn start(root: web_sys::Element, host: host::Host) {
+    yew::Renderer::<app::App>::with_root_and_props(root, app::Props { host }).render();
+}

@@ -1,0 +1,104 @@
+//! Shares the room between the charts.
+
+use std::rc::Rc;
+
+use tideline_chart::{Chart, Frame, Picture, Theme};
+use tideline_model::{Interval, StudyView, View};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, ResizeObserver};
+use yew::prelude::*;
+
+use super::chart::Figure;
+use super::evidence;
+use crate::action::Send;
+use crate::{canvas, words};
+
+#[derive(PartialEq, Properties)]
+pub struct Props {
+    pub charts: Vec<Chart>,
+    /// Says why the charts are not those of the text.
+    pub badge: Option<String>,
+    pub ready: bool,
+    pub view: Rc<View>,
+    /// Takes the place of the charts.
+    pub finding: Option<Rc<StudyView>>,
+    pub query: usize,
+    pub zoom: Option<Interval>,
+    pub theme: &'static Theme,
+    pub send: Send,
+}
+
+pub struct Charts {
+    node: NodeRef,
+    room: (f32, f32),
+}
+
+impl Component for Charts {
+    /// The room has changed.
+    type Message = ();
+    type Properties = Props;
+
+    fn create(_: &Context<Self>) -> Self {
+        Self { node: NodeRef::default(), room: (0.0, 0.0) }
+    }
+
+    fn update(&mut self, _: &Context<Self>, (): ()) -> bool {
+        let Some(element) = self.node.cast::<Element>() else { return false };
+        self.room = (element.client_width() as f32, element.client_height() as f32 - 1.0);
+        true
+    }
+
+    fn view(&self, context: &Context<Self>) -> Html {
+        let props = context.props();
+        let content = match &props.finding {
+            _ if self.room.0 < 1.0 => Html::default(),
+            Some(finding) => evidence::view(&finding.evidence, props, self.room),
+            None if props.ready && props.charts.is_empty() => {
+                html! { <p class="empty">{words::NOTHING_SENT}</p> }
+            }
+            None => self.stack(props),
+        };
+        html! {
+            <section ref={&self.node} class={classes!("charts", props.badge.as_ref().map(|_| "stale"))} aria-label={words::CHARTS}>
+                if let Some(badge) = &props.badge {
+                    <p class="badge"><span>{badge}</span></p>
+                }
+                {content}
+                <p id="chart-keys" hidden=true>{words::CHART_KEYS}</p>
+            </section>
+        }
+    }
+
+    fn rendered(&mut self, context: &Context<Self>, first: bool) {
+        let Some(element) = self.node.cast::<Element>().filter(|_| first) else { return };
+        let link = context.link().clone();
+        let resized = Closure::<dyn Fn()>::new(move || link.send_message(())).into_js_value();
+        ResizeObserver::new(resized.unchecked_ref()).expect("it is given a function").observe(&element);
+    }
+}
+
+impl Charts {
+    /// Each chart in turn gets its share of what those above it have left, within reason.
+    fn stack(&self, props: &Props) -> Html {
+        let (width, mut left) = self.room;
+        let mut wanted: f32 = props.charts.iter().map(|chart| chart.usual_height()).sum();
+        let figures = props.charts.iter().map(|chart| {
+            let usual = chart.usual_height();
+            let height = if props.charts.len() == 1 { left } else { usual * (left / wanted).clamp(0.8, 1.5) };
+            let picture = chart.draw(&props.view, props.frame(width, height));
+            (left, wanted) = (left - picture.height, wanted - usual);
+            props.figure(chart.title(), picture, props.view.clone(), props.query)
+        });
+        figures.collect()
+    }
+}
+
+impl Props {
+    pub fn frame(&self, width: f32, height: f32) -> Frame<'static> {
+        Frame { width, height: height.floor(), theme: self.theme, measure: &canvas::measure }
+    }
+
+    pub fn figure(&self, name: &str, picture: Picture, view: Rc<View>, query: usize) -> Html {
+        html! { <Figure name={name.to_owned()} picture={Rc::new(picture)} {view} {query} zoom={self.zoom} send={&self.send} /> }
+    }
+}

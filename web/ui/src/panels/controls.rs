@@ -1,0 +1,84 @@
+//! Buttons that several panels use.
+
+use std::ops::Range;
+
+use web_sys::HtmlSelectElement;
+use yew::prelude::*;
+
+use crate::action::{Action, Send, on};
+use crate::words;
+
+#[derive(Clone, Copy)]
+pub enum Icon {
+    Down,
+    Left,
+    Right,
+    Close,
+    Plus,
+    Minus,
+    Undo,
+    Redo,
+    Play,
+    Pause,
+    Back,
+    Forward,
+}
+
+impl Icon {
+    pub fn view(self) -> Html {
+        let path = match self {
+            Self::Down => "m5 7 3 3 3-3",
+            Self::Left => "m10 4-4 4 4 4",
+            Self::Right => "m6 4 4 4-4 4",
+            Self::Close => "m4 4 8 8m0-8-8 8",
+            Self::Plus => "M3.5 8h9M8 3.5v9",
+            Self::Minus => "M3.5 8h9",
+            Self::Undo => "M6 3 3 6l3 3M3 6h6.5a3.5 3.5 0 0 1 0 7H7",
+            Self::Redo => "m10 3 3 3-3 3m3-3H6.5a3.5 3.5 0 0 0 0 7H9",
+            Self::Play => "M5 3v10l8-5z",
+            Self::Pause => "M4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z",
+            Self::Back => "M3.5 3.5v9M12.5 3.5v9L6 8z",
+            Self::Forward => "M12.5 3.5v9M3.5 3.5v9L10 8z",
+        };
+        html! { <svg viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }
+    }
+}
+
+/// Without an action it is disabled.
+pub fn icon_button(icon: Icon, name: &str, send: &Send, action: Option<Action>) -> Html {
+    let (name, disabled) = (AttrValue::from(name.to_owned()), action.is_none());
+    let onclick = action.map(|action| on(send, action));
+    html! { <button class="icon" aria-label={&name} title={&name} {disabled} {onclick}>{icon.view()}</button> }
+}
+
+pub fn tab(name: Html, chosen: bool, send: &Send, action: Action) -> Html {
+    html! { <button aria-pressed={chosen.to_string()} onclick={on(send, action)}>{name}</button> }
+}
+
+/// A listener for a `select`, by the place of the chosen option.
+pub fn choose(send: &Send, action: fn(usize) -> Action) -> Callback<Event> {
+    send.reform(move |event: Event| {
+        action(event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize)
+    })
+}
+
+/// Says which of `total` things are shown, between buttons to the pages before and after. Nothing if all are.
+pub fn pager(
+    [before, things, after]: [&str; 3],
+    shown: Range<u32>,
+    total: u32,
+    send: &Send,
+    turns: [Action; 2],
+) -> Html {
+    if shown.len() >= total as usize {
+        return Html::default();
+    }
+    let [back, forward] = turns;
+    html! {
+        <div class="pager">
+            {icon_button(Icon::Left, before, send, Some(back).filter(|_| shown.start > 0))}
+            {words::page(things, shown.start + 1, shown.end, total)}
+            {icon_button(Icon::Right, after, send, Some(forward).filter(|_| shown.end < total))}
+        </div>
+    }
+}

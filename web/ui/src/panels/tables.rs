@@ -1,0 +1,197 @@
+//! The run at the playhead as tables. They hold all that the charts show, for those who cannot see them.
+
+use std::ops::Range;
+
+use tideline_chart::words::{fate, phase, result_kind};
+use tideline_model::{Answer, Lane, Rows, Selection, View, WindowBar};
+use yew::prelude::*;
+
+use super::controls::{pager, tab};
+use super::key_class;
+use crate::action::{Action, Send, Table, on};
+use crate::gesture::selection;
+use crate::state::State;
+use crate::words;
+
+/// A table that lists what the charts draw stops here.
+const MOST_ROWS: usize = 200;
+
+pub struct Sheet<'a> {
+    columns: Vec<&'a str>,
+    rows: Vec<(Option<Selection>, Vec<Cell>)>,
+    /// The rows that are shown, of how many, if the table has pages.
+    page: Option<(Range<u32>, u32)>,
+}
+
+enum Cell {
+    Code(String),
+    Key(String, u32),
+    Prose(String),
+}
+
+pub fn view(state: &State, send: &Send) -> Html {
+    let view = &*state.view;
+    let chosen = match state.table {
+        Table::Answer(index) if index >= view.answers.len() => Table::Results,
+        table => table,
+    };
+    let fixed = [
+        (Table::Results, words::RESULTS, Some(view.results.total)),
+        (Table::Dropped, words::DROPPED, Some(view.dropped.total)),
+        (Table::Records, words::RECORDS, None),
+        (Table::Windows, words::WINDOWS, None),
+    ];
+    let answers = view
+        .answers
+        .iter()
+        .enumerate()
+        .map(|(index, answer)| (Table::Answer(index), answer.title.as_str(), None));
+    let tabs = fixed.into_iter().chain(answers).map(|(table, name, count)| {
+        let name = html! { <>{name} if let Some(count) = count { {" "}<small>{count}</small> }</> };
+        tab(name, table == chosen, send, Action::Table(table))
+    });
+    let sheet = match chosen {
+        Table::Results => results(view),
+        Table::Dropped => dropped(view),
+        Table::Records => records(view),
+        Table::Windows => windows(view),
+        Table::Answer(index) => answer(&view.answers[index]),
+    };
+    let count = |(count, name): (u32, &str)| html! { <li class={(count > 0).then_some("some")}><b>{count}</b>{" "}{name}</li> };
+    html! {
+        <section class="tables" aria-label={words::TABLES}>
+            <div class="tabs">{for tabs}</div>
+            {sheet.view(state, send)}
+            <ul class="counts" aria-label={words::COUNTS}>{for words::counts(view.counts).into_iter().map(count)}</ul>
+        </section>
+    }
+}
+
+impl Sheet<'_> {
+    fn view(self, state: &State, send: &Send) -> Html {
+        let pager = self.page.clone().map(|(shown, total)| {
+            let (back, length) = (total - shown.end, shown.len() as u32);
+            pager(
+                words::ROWS,
+                shown,
+                total,
+                send,
+                [back + length, back.saturating_sub(length)].map(Action::RowsBack),
+            )
+        });
+        let table = if self.rows.is_empty() {
+            html! { <p class="empty">{words::NO_ROWS}</p> }
+        } else {
+            self.table(selection(&state.view), send)
+        };
+        html! { <><div class="rows" tabindex="0">{table}</div>{pager}</> }
+    }
+
+    pub fn table(self, selected: Option<Selection>, send: &Send) -> Html {
+        let rows = self.rows.into_iter().map(|(item, cells)| {
+            let cells = cells.into_iter().enumerate().map(|(column, cell)| cell.view(column == 0 && item.is_some()));
+            let current = (item.is_some() && item == selected).then_some("true");
+            html! { <tr aria-current={current} onclick={item.map(|item| on(send, Action::Select(Some(item))))}>{for cells}</tr> }
+        });
+        html! {
+            <table>
+                <thead><tr>{for self.columns.iter().map(|&name| html! { <th><bdi>{name}</bdi></th> })}</tr></thead>
+                <tbody>{for rows}</tbody>
+            </table>
+        }
+    }
+}
+
+impl Cell {
+    /// A button lets the keyboard select the row.
+    fn view(self, as_button: bool) -> Html {
+        let (class, text) = match self {
+            Self::Code(text) => (None, text),
+            Self::Key(text, colour) => (Some(key_class(colour)), text),
+            Self::Prose(text) => (Some("prose".into()), text),
+        };
+        let title = (text.len() > 24).then(|| text.clone());
+        let text = html! { <bdi>{text}</bdi> };
+        html! { <td {class} {title}> if as_button { <button>{text}</button> } else { {text} } </td> }
+    }
+}
+
+fn page_of<T>(rows: &Rows<T>) -> Option<(Range<u32>, u32)> {
+    Some((rows.skipped..rows.skipped + rows.rows.len() as u32, rows.total))
+}
+
+fn key_of(lane: &Lane) -> Cell {
+    Cell::Key(lane.label.clone(), lane.colour)
+}
+
+fn results(view: &View) -> Sheet<'_> {
+    let windowed = view.results.rows.iter().any(|result| !result.window.is_empty());
+    let mut columns = vec![words::AT, words::KEY];
+    columns.extend(windowed.then_some(words::WINDOW));
+    columns.extend(view.fields.iter().map(String::as_str).chain([words::KIND]));
+    let rows = view.results.rows.iter().map(|result| {
+        let mut cells =
+            vec![Cell::Code(view.notation.brief(result.at)), Cell::Key(result.key.clone(), result.colour)];
+        cells.extend(windowed.then(|| Cell::Code(result.window.clone())));
+        cells.extend(
+            (0..view.fields.len())
+                .map(|field| Cell::Code(result.values.get(field).cloned().unwrap_or_default())),
+        );
+        cells.push(Cell::Prose(result_kind(result.kind).into()));
+        (Some(Selection::Result(result.row)), cells)
+    });
+    Sheet { columns, rows: rows.collect(), page: page_of(&view.results) }
+}
+
+fn dropped(view: &View) -> Sheet<'_> {
+    let rows = view.dropped.rows.iter().map(|record| {
+        let [at, time] = [record.at, record.time].map(|time| Cell::Code(view.notation.brief(time)));
+        let cells =
+            vec![at, Cell::Key(record.key.clone(), record.colour), time, Cell::Prose(record.reason.clone())];
+        (Some(Selection::Record(record.row)), cells)
+    });
+    let columns = vec![words::AT, words::KEY, words::TIME, words::REASON];
+    Sheet { columns, rows: rows.collect(), page: page_of(&view.dropped) }
+}
+
+fn records(view: &View) -> Sheet<'_> {
+    let arrived = &view.records[..view.records.partition_point(|record| record.fate.is_some())];
+    let rows = arrived[arrived.len().saturating_sub(MOST_ROWS)..].iter().map(|record| {
+        let [at, time] = [record.arrival, record.time].map(|time| Cell::Code(view.notation.brief(time)));
+        let key = key_of(&view.lanes[record.lane as usize]);
+        let cells =
+            vec![at, key, time, Cell::Code(record.value.clone()), Cell::Prose(fate(record.fate).into())];
+        (Some(Selection::Record(record.row)), cells)
+    });
+    Sheet {
+        columns: vec![words::AT, words::KEY, words::TIME, words::VALUE, words::FATE],
+        rows: rows.collect(),
+        page: None,
+    }
+}
+
+fn windows(view: &View) -> Sheet<'_> {
+    let row = |lane: &Lane, bar: &WindowBar| {
+        let [bounds, value] = [&bar.bounds, &bar.value].map(|text| Cell::Code(text.clone()));
+        let cells = vec![key_of(lane), bounds, value, Cell::Prose(phase(bar.phase).into())];
+        (Some(Selection::Window { key: lane.key, window: bar.window }), cells)
+    };
+    let share = MOST_ROWS / view.lanes.len().max(1);
+    let rows = view.lanes.iter().flat_map(|lane| {
+        lane.windows[lane.windows.len().saturating_sub(share)..].iter().map(move |bar| row(lane, bar))
+    });
+    Sheet {
+        columns: vec![words::KEY, words::WINDOW, words::VALUE, words::PHASE],
+        rows: rows.collect(),
+        page: None,
+    }
+}
+
+pub fn answer(answer: &Answer) -> Sheet<'_> {
+    let rows = answer.rows.rows.iter().map(|row| (None, row.iter().cloned().map(Cell::Code).collect()));
+    Sheet {
+        columns: answer.columns.iter().map(String::as_str).collect(),
+        rows: rows.collect(),
+        page: page_of(&answer.rows),
+    }
+}

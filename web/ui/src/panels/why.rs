@@ -1,0 +1,64 @@
+//! The sentence under the charts: an error in the text, or else why things are as they are.
+
+use tideline_model::{Diagnostic, Fix, Tone};
+use yew::prelude::*;
+
+use super::tone_class;
+use crate::action::{Action, Send, on};
+use crate::state::{State, Status};
+use crate::words;
+
+pub fn view(state: &State, send: &Send) -> Html {
+    let mut errors = state.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let (tone, headline, text, fix) = match (errors.next(), state.why()) {
+        _ if state.status == Status::Starting => (Tone::Plain, String::new(), String::new(), None),
+        _ if state.status == Status::Crashed => {
+            (Tone::Loss, words::CRASHED.into(), words::CRASH_ADVICE.into(), None)
+        }
+        (Some(error), _) => {
+            let more = Some(errors.count()).filter(|&count| count > 0).map(words::more_errors);
+            let text = format!("{} {}", sentences(error), more.unwrap_or_default());
+            (Tone::Loss, words::line(state.line_of(error.span)), text, error.fix.as_deref())
+        }
+        (None, Some(why)) => (why.tone, why.headline.clone(), why.text.clone(), why.fix.as_ref()),
+        (None, None) => (Tone::Plain, String::new(), words::HINT.into(), None),
+    };
+    // While it plays, a screen reader would never catch up.
+    let live = if state.player.is_playing() { "off" } else { "polite" };
+    html! {
+        <div class={classes!("why", tone_class(tone))}>
+            <p role="status" aria-live={live}><strong>{headline}</strong>{" "}{text}</p>
+            {fix.map(|fix| button(fix, "fix", send))}
+        </div>
+    }
+}
+
+/// What the author of a scenario that runs should know.
+pub fn notes(state: &State, send: &Send) -> Html {
+    let note = |note: &Diagnostic| {
+        html! {
+            <li>
+                <button onclick={on(send, Action::Visit(note.span))}>{words::line(state.line_of(note.span))}</button>
+                {sentences(note)}
+                {note.fix.as_ref().map(|fix| button(fix, "", send))}
+            </li>
+        }
+    };
+    let notes: Vec<Html> =
+        state.diagnostics.iter().filter(|note| !note.is_error()).take(20).map(note).collect();
+    html! { if !notes.is_empty() { <ul class="notes">{notes}</ul> } }
+}
+
+fn button(fix: &Fix, class: &'static str, send: &Send) -> Html {
+    html! { <button {class} onclick={on(send, Action::Apply(fix.edits.clone()))}>{&fix.label}</button> }
+}
+
+/// A diagnostic's cause and hint, each with a capital and a full stop.
+fn sentences(diagnostic: &Diagnostic) -> String {
+    let sentence = |text: &String| {
+        let mut sentence = text.clone();
+        sentence.get_mut(..1).map(str::make_ascii_uppercase);
+        if sentence.ends_with(['.', '?']) { sentence } else { sentence + "." }
+    };
+    [&diagnostic.message].into_iter().chain(&diagnostic.hint).map(sentence).collect::<Vec<_>>().join(" ")
+}

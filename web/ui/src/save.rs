@@ -1,0 +1,59 @@
+//! Hands the user files.
+
+use tideline_chart::{Frame, Picture};
+use tideline_protocol::Printout;
+
+use crate::canvas;
+use crate::host::Host;
+use crate::state::State;
+
+/// Pictures are saved at one width, whatever the screen.
+const WIDTH: u32 = 960;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Png,
+    Results(Printout),
+    Scenario,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] =
+        [Self::Svg, Self::Png, Self::Results(Printout::Csv), Self::Results(Printout::Json), Self::Scenario];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Results(Printout::Csv) => "csv",
+            Self::Results(Printout::Json) => "json",
+            Self::Scenario => "tide",
+        }
+    }
+}
+
+pub fn text(host: &Host, state: &State, format: Format, content: &str) {
+    host.download(&file_name(state, format), content);
+}
+
+pub fn svg(host: &Host, state: &State) {
+    text(host, state, Format::Svg, &tideline_chart::svg(&state.view, WIDTH, state.theme));
+}
+
+pub fn png(host: &Host, state: &State) {
+    let frame = |height| Frame { width: WIDTH as f32, height, theme: state.theme, measure: &canvas::measure };
+    let pictures: Vec<Picture> =
+        state.charts().map(|chart| chart.draw(&state.view, frame(chart.usual_height()))).collect();
+    let sheet = canvas::blank();
+    canvas::paint(&sheet, &pictures.iter().collect::<Vec<_>>(), 2.0);
+    host.download_canvas(&file_name(state, Format::Png), &sheet);
+}
+
+fn file_name(state: &State, format: Format) -> String {
+    let title = state.summary.title.as_deref().unwrap_or_default();
+    let words = title.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric());
+    let name =
+        words.filter(|word| !word.is_empty()).take(8).collect::<Vec<_>>().join("-").to_ascii_lowercase();
+    format!("{}.{}", if name.is_empty() { "tideline" } else { &name }, format.extension())
+}

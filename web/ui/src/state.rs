@@ -1,0 +1,94 @@
+//! What the panels show.
+
+use std::rc::Rc;
+
+use tideline_chart::{Chart, Theme};
+use tideline_exchange::link::LinkError;
+use tideline_model::{Diagnostic, Explanation, Focus, Span, Study, StudyView, Summary, View};
+
+use crate::action::{Pane, Table};
+use crate::drafts::Draft;
+use crate::player::Player;
+
+pub struct State {
+    pub text: String,
+    pub focus: Focus,
+    pub study: Option<Study>,
+    /// Of the last text that ran. They stay on show while the text is broken.
+    pub summary: Summary,
+    pub view: Rc<View>,
+    pub finding: Option<Rc<StudyView>>,
+    pub status: Status,
+    /// About the last text that the worker finished with, which `current` says is still the text.
+    pub diagnostics: Vec<Diagnostic>,
+    pub current: bool,
+    pub player: Player,
+    pub pane: Pane,
+    pub table: Table,
+    pub phone: bool,
+    pub theme: &'static Theme,
+    pub notice: Option<Notice>,
+    /// The browser refuses to store the draft.
+    pub unsaved: bool,
+    pub drafts: Vec<Draft>,
+    pub link: Option<Result<String, LinkError>>,
+    pub copied: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Starting,
+    /// A long run, with the percentage of its current pass that is done.
+    Working(u8),
+    Ran,
+    Refused,
+    Crashed,
+}
+
+pub enum Notice {
+    BadLink(LinkError),
+    /// A link took the place of this draft.
+    DraftKept(String),
+    /// A control has no edit for this text.
+    NotEditable,
+}
+
+impl State {
+    pub fn new() -> Self {
+        Self {
+            text: String::new(),
+            focus: Focus::default(),
+            summary: Summary::default(),
+            view: Rc::default(),
+            finding: None,
+            study: None,
+            status: Status::Starting,
+            diagnostics: Vec::new(),
+            current: false,
+            player: Player::default(),
+            pane: Pane::Chart(Chart::Windows),
+            table: Table::Results,
+            phone: false,
+            theme: &Theme::LIGHT,
+            notice: None,
+            unsaved: false,
+            drafts: Vec::new(),
+            link: None,
+            copied: false,
+        }
+    }
+
+    pub fn line_of(&self, span: Span) -> usize {
+        self.text.bytes().take(span.range().start).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// A study has the word for as long as it is on show.
+    pub fn why(&self) -> Option<&Explanation> {
+        self.finding.as_ref().map(|finding| &finding.verdict).or(self.view.why.as_ref())
+    }
+
+    /// The charts that this run has.
+    pub fn charts(&self) -> impl Iterator<Item = Chart> {
+        Chart::ALL.into_iter().filter(|chart| chart.suits(&self.view))
+    }
+}

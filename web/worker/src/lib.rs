@@ -1,0 +1,135 @@
+//! The workbench behind the page's messages. `web/src/worker.ts` drives it.
+
+mod annex;
+
+use js_sys::{Function, Uint8Array};
+use tideline_model::{Diagnostic, Focus};
+use tideline_protocol::{Printout, Reply, Request, Sight, decode, encode};
+use tideline_workbench::{self as workbench, Job, Produced, Session, Studied};
+use wasm_bindgen::prelude::*;
+
+type Outcome = Result<Studied, Vec<Diagnostic>>;
+
+#[wasm_bindgen]
+pub struct Engine {
+    reply: Function,
+    revision: u32,
+    text: String,
+    focus: Focus,
+    running: Option<Job<Outcome>>,
+    /// The last run that ended well. It stays on show while the text is broken.
+    shown: Option<Studied>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(constructor)]
+    pub fn new(reply: Function) -> Self {
+        Self { reply, revision: 0, text: String::new(), focus: Focus::default(), running: None, shown: None }
+    }
+
+    pub fn receive(&mut self, request: &[u8]) {
+        let request = decode(request).expect("the page and the worker are of one release");
+        if let Some(reply) = self.answer(request) {
+            self.send(&reply);
+        }
+    }
+
+    /// Does one slice of the work in hand, and says whether any is left.
+    pub fn advance(&mut self) -> bool {
+        let Some(job) = &mut self.running else { return false };
+        let reply = match job.advance() {
+            Some(outcome) => self.conclude(outcome),
+            None => Reply::Working(job.progress()),
+        };
+        self.send(&reply);
+        self.running.is_some()
+    }
+}
+
+impl Engine {
+    fn answer(&mut self, request: Request) -> Option<Reply> {
+        Some(match request {
+            Request::Run { revision, text, focus, study } => {
+                let mut parsed = workbench::read(&text);
+                let tokens = std::mem::take(&mut parsed.tokens);
+                self.running = Some(workbench::start_study(&text, parsed, study, focus.query));
+                (self.revision, self.text, self.focus) = (revision, text, focus);
+                Reply::Read(tokens)
+            }
+            Request::Look(focus) => {
+                self.focus = focus;
+                Reply::Seen(self.shown.as_ref().map(|shown| self.sight(shown)))
+            }
+            Request::Step { forward } => {
+                self.focus.playhead =
+                    self.shown.as_ref()?.session.step(self.focus.query, self.focus.playhead, forward);
+                Reply::Stepped(self.focus.playhead)
+            }
+            Request::Change { revision, text, change } => {
+                Reply::Changed { revision, edits: workbench::change(&text, change) }
+            }
+            Request::Assist { ticket, at, completing } => {
+                let assist = if completing { workbench::complete } else { workbench::define };
+                Reply::Assisted { ticket, assistance: assist(&self.text, at as usize) }
+            }
+            Request::Print(printout) => {
+                let session = &self.shown.as_ref()?.session;
+                let text = match printout {
+                    Printout::Csv => session.csv(self.focus.query),
+                    Printout::Json => session.json(),
+                };
+                Reply::Printed(printout, text)
+            }
+        })
+    }
+
+    fn conclude(&mut self, outcome: Outcome) -> Reply {
+        self.running = None;
+        let revision = self.revision;
+        let studied = match outcome {
+            Ok(studied) => studied,
+            Err(diagnostics) => return Reply::Refused { revision, diagnostics },
+        };
+        let (summary, notes) = (studied.session.summary(self.focus.query), studied.session.notes().into());
+        let reply = Reply::Ran { revision, summary, notes, sight: self.sight(&studied) };
+        self.shown = Some(studied);
+        reply
+    }
+
+    fn sight(&self, studied: &Studied) -> Sight {
+        Sight {
+            view: Box::new(studied.session.view(&self.focus)),
+            finding: studied.view(&self.focus).map(Box::new),
+        }
+    }
+
+    fn send(&self, reply: &Reply) {
+        let bytes = Uint8Array::from(encode(reply).as_slice());
+        self.reply.call1(&JsValue::NULL, &bytes).expect("a worker can always post bytes");
+    }
+}
+
+/// The two halves of a run, apart, so that the benchmark can time the second: from records to results.
+#[wasm_bindgen]
+pub struct Stages {
+    produced: Option<Produced>,
+    session: Option<Session>,
+}
+
+#[wasm_bindgen]
+impl Stages {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str) -> Self {
+        Self { produced: workbench::produce(text).finish().ok(), session: None }
+    }
+
+    pub fn run(&mut self) {
+        self.session = self.produced.take().and_then(|produced| produced.run().finish().ok());
+    }
+
+    /// The results of the first query; empty if the text was refused.
+    pub fn csv(&self) -> String {
+        self.session.as_ref().map(|session| session.csv(0)).unwrap_or_default()
+    }
+}
