@@ -1,18 +1,21 @@
 //! Where a scenario's text comes from.
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use tideline_exchange::link;
 use tideline_model::Diagnostic;
-use tideline_workbench::Session;
+use tideline_workbench::{MAX_ATTACHMENT_BYTES, Parsed, Session};
 
 use crate::Failure;
 
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Where its attachments lie. A link or standard input has no such place, and so reads no file.
+    folder: Option<PathBuf>,
 }
 
 impl Source {
@@ -29,7 +32,8 @@ impl Source {
             }
             _ => Failure::refused(format_args!("cannot read {name}: {error}")),
         })?;
-        Ok(Self { name: name.into(), text })
+        let folder = (argument != "-" && !is_link).then(|| Path::new(".").join(argument).with_file_name(""));
+        Ok(Self { name: name.into(), text, folder })
     }
 
     /// The scenarios in it. Those in Markdown are padded with empty lines, so that each line keeps its number.
@@ -52,15 +56,43 @@ impl Source {
                 while let Some((Event::Text(lines), _)) = events.next() {
                     text += &lines;
                 }
-                scenarios.push(Self { name: self.name.clone(), text });
+                scenarios.push(Self { name: self.name.clone(), text, folder: self.folder.clone() });
             }
         }
         scenarios
     }
 
+    /// Reads it, with the attachments that it names.
+    pub fn parse(&self) -> Result<Parsed, Failure> {
+        let parsed = tideline_workbench::read(&self.text);
+        let Some(folder) = &self.folder else { return Ok(parsed) };
+        let mut loaded = HashMap::new();
+        for (file, _) in parsed.scenario.files() {
+            if !loaded.contains_key(&file.value) {
+                let text = attachment(folder, &file.value).map_err(|cause| {
+                    self.report(&[Diagnostic::error(
+                        file.span,
+                        format!("cannot read `{}`: {cause}", file.value),
+                    )]);
+                    Failure::Reported
+                })?;
+                let records = tideline_workbench::load(&file.value, text).finish().map_err(|report| {
+                    crate::tell(report);
+                    Failure::Reported
+                })?;
+                loaded.insert(file.value.clone(), records);
+            }
+        }
+        Ok(if loaded.is_empty() {
+            parsed
+        } else {
+            tideline_workbench::read_with(&self.text, &|name| loaded.get(name).cloned())
+        })
+    }
+
     /// Runs it, and tells standard error of its notes or errors.
     pub fn run(&self) -> Result<Session, Failure> {
-        let outcome = tideline_workbench::start(&self.text).finish();
+        let outcome = tideline_workbench::start_parsed(&self.text, self.parse()?).finish();
         self.report(outcome.as_ref().map_or_else(Vec::as_slice, Session::notes));
         outcome.map_err(|_| Failure::Reported)
     }
@@ -70,4 +102,25 @@ impl Source {
             crate::tell(tideline_lang::render(diagnostic, &self.name, &self.text));
         }
     }
+}
+
+/// A scenario file may be a stranger's too, so it reads only plain files in its own folder or below.
+fn attachment(folder: &Path, name: &str) -> io::Result<String> {
+    let outside = || io::Error::other("an attachment must be a file in the scenario's folder, or below it");
+    if name.contains("://")
+        || !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    {
+        return Err(outside());
+    }
+    let path = folder.join(name).canonicalize()?;
+    if !path.starts_with(folder.canonicalize()?) || !path.is_file() {
+        return Err(outside());
+    }
+    if path.metadata()?.len() > MAX_ATTACHMENT_BYTES as u64 {
+        return Err(io::Error::other(format!(
+            "an attachment may be {} MiB long at most",
+            MAX_ATTACHMENT_BYTES >> 20
+        )));
+    }
+    std::fs::read_to_string(path)
 }

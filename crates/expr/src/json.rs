@@ -1,8 +1,12 @@
 //! Values as JSON text. Numbers are read from their digits, so none is rounded on the way.
 
+use std::borrow::Cow;
+use std::cell::RefCell;
 use std::fmt::{self, Write};
+use std::rc::Rc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use rustc_hash::FxHashSet;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
@@ -87,6 +91,21 @@ fn write_list<T>([open, close]: [char; 2], items: &[T], out: &mut String, write:
     out.push(close);
 }
 
+/// Records have the same few field names over and over, so each is kept once.
+fn shared(name: &str) -> Rc<str> {
+    thread_local!(static NAMES: RefCell<FxHashSet<Rc<str>>> = RefCell::default());
+    NAMES.with_borrow_mut(|names| {
+        names.get(name).cloned().unwrap_or_else(|| {
+            if names.len() == 1024 {
+                names.clear();
+            }
+            let name = Rc::<str>::from(name);
+            names.insert(name.clone());
+            name
+        })
+    })
+}
+
 /// Reads parts of one text, and places errors in the whole of it.
 struct Reader<'a> {
     text: &'a str,
@@ -106,14 +125,24 @@ impl<'a> Reader<'a> {
             }
             b'{' => {
                 let fields = self.parse::<Fields>(part)?.0.into_iter();
-                let fields = fields.map(|(name, item)| Ok((name.into(), self.value(item, depth + 1)?)));
+                let fields = fields
+                    .map(|(name, item)| Ok((shared(&self.string(name)?), self.value(item, depth + 1)?)));
                 Value::Object(fields.collect::<Result<_, _>>()?)
             }
-            b'"' => self.parse::<String>(part)?.into(),
+            b'"' => Value::Text(self.string(raw)?.into()),
             b'n' => Value::Null,
             b't' | b'f' => Value::Bool(part == "true"),
             _ => Value::number(part)
                 .ok_or_else(|| refuse(format!("a number may have {MAX_DIGITS} digits at most")))?,
+        })
+    }
+
+    fn string(&self, raw: &'a RawValue) -> Result<Cow<'a, str>, JsonError> {
+        let quoted = raw.get();
+        Ok(if quoted.contains('\\') {
+            self.parse::<String>(quoted)?.into()
+        } else {
+            quoted[1..quoted.len() - 1].into()
         })
     }
 
@@ -136,7 +165,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The fields of an object in written order, still unread.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
+struct Fields<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Fields<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {

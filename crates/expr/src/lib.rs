@@ -24,5 +24,6 @@ pub use failure::Failure;
 pub use format::{Codec, Format};
 pub use json::JsonError;
 pub use number::Arithmetic;
+pub use time::Zone;
 pub use types::{Field, Type};
 pub use value::Value;

@@ -7,4 +7,4 @@ mod sql;
 pub mod suggest;
 
 pub use report::render;
-pub use script::{Parsed, complete, define, instant, parse, reference};
+pub use script::{Attached, Parsed, complete, define, instant, parse, parse_with, records, reference};

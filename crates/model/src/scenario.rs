@@ -1,9 +1,17 @@
 //! What a text says, whichever syntax it was written in.
 
+use std::rc::Rc;
+
 use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
 use crate::{Expectation, Generator, Group, Notation, Pull, Query, Span, Spanned};
+
+/// Of one topic.
+pub const MAX_PARTITIONS: i64 = 10_000;
+
+/// Leaves room for every record of a run to follow it.
+pub const MAX_OFFSET: i64 = i64::MAX - u32::MAX as i64;
 
 /// An index into `Scenario::topics`.
 pub type TopicId = usize;
@@ -41,6 +49,11 @@ impl Scenario {
             let joins = group.consumers.iter().filter_map(|consumer| consumer.joins);
             joins.chain(group.actions.iter().map(|action| action.value.at))
         }))
+    }
+
+    /// The attachments that the text names, and their records.
+    pub fn files(&self) -> impl Iterator<Item = (&Spanned<String>, &Records)> {
+        self.sends.iter().filter_map(|send| Some((send.file.as_ref()?, &send.records)))
     }
 
     pub fn topic_named(&self, name: &str) -> Option<TopicId> {
@@ -117,14 +130,30 @@ pub struct Holdup {
     pub delay: Option<Millis>,
 }
 
+/// Shared, since an attachment has millions and outlives each edit of the text.
+pub type Records = Rc<Vec<Record>>;
+
 /// Records written out one by one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Send {
     pub topic: TopicId,
-    pub records: Vec<Record>,
+    pub records: Records,
+    /// The attachment that the records are written in. They then have no spans.
+    pub file: Option<Spanned<String>>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+impl Send {
+    pub fn new(topic: TopicId, records: Vec<Record>) -> Self {
+        Self { topic, records: records.into(), file: None }
+    }
+
+    /// The place in the scenario's text that stands for one of its records.
+    pub fn span_of(&self, record: &Record) -> Span {
+        self.file.as_ref().map_or(record.span, |file| file.span)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub span: Span,
     pub timestamp: Millis,
@@ -133,6 +162,8 @@ pub struct Record {
     /// An omitted value reads as 1, but cannot be summed.
     pub value: Option<Value>,
     pub partition: Option<Spanned<u16>>,
+    /// By default, one more than that of the record before it on its partition.
+    pub offset: Option<i64>,
 }
 
 impl Record {

@@ -8,7 +8,7 @@ use tideline_model::{KeyFormat, ResultKind};
 
 use crate::keys::Interner;
 use crate::values::select;
-use crate::{Column, KeyId, Keys, Values};
+use crate::{Column, KeyId, Keys, Numbering, Values};
 
 /// Each vector is a column with an item for every row, except where it says that it may be empty.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +23,10 @@ pub struct Log {
     pub tag: Vec<Tag>,
     /// Empty if no key is windowed.
     pub window: Vec<Window>,
-    /// Both are empty if every record is on partition 0, where its offset is its row.
+    /// Both are empty if every record is on partition 0, where the nth record is in the nth row.
     pub partition: Vec<u16>,
-    pub offset: Vec<u32>,
+    pub nth: Vec<u32>,
+    pub numbering: Numbering,
 }
 
 /// Where a record comes from. The default is a scripted record.
@@ -82,8 +83,15 @@ impl Log {
         self.partition.get(row).copied().unwrap_or(0)
     }
 
-    pub fn offset(&self, row: usize) -> u32 {
-        self.offset.get(row).copied().unwrap_or(row as u32)
+    /// How many records stand before it on its partition.
+    #[inline]
+    pub fn nth(&self, row: usize) -> u32 {
+        self.nth.get(row).copied().unwrap_or(row as u32)
+    }
+
+    #[inline]
+    pub fn offset(&self, row: usize) -> i64 {
+        self.numbering.offset(self.partition(row), self.nth(row))
     }
 
     /// How many rows have been appended by `moment`.
@@ -108,7 +116,7 @@ impl Log {
             ends[usize::from(partition)] += 1;
             ends[usize::from(partition)] - 1
         });
-        self.offset = offsets.collect();
+        self.nth = offsets.collect();
         self.partition = partitions;
     }
 
@@ -124,7 +132,8 @@ impl Log {
             tag: select(&self.tag, rows),
             window: select(&self.window, rows),
             partition: select(&self.partition, rows),
-            offset: Vec::new(),
+            nth: Vec::new(),
+            numbering: Numbering::default(),
         }
     }
 

@@ -26,7 +26,7 @@ impl Run {
             Pulled::Stream(topic) => {
                 let log = &self.logs[topic];
                 let mut rows = log.select(&Vec::from_iter(0..log.rows_by(at) as u32));
-                rows.offset = log.offset.clone();
+                (rows.nth, rows.numbering) = (log.nth.clone(), log.numbering.clone());
                 rows
             }
             Pulled::Table(topic) => self.logs[topic].select(&latest(&self.logs[topic], at)),

@@ -1,6 +1,7 @@
 //! The one face that the page and the command call. It does no I/O.
 
 mod answers;
+mod attachment;
 mod bars;
 mod change;
 mod check;
@@ -20,10 +21,11 @@ mod times;
 mod view;
 mod why;
 
-pub use tideline_lang::{Parsed, complete, define, render};
+pub use tideline_lang::{Attached, Parsed, complete, define, render};
 use tideline_model::Diagnostic;
 pub use tideline_sim::Job;
 
+pub use self::attachment::{MAX_ATTACHMENT_BYTES, load};
 pub use self::change::change;
 pub use self::session::{Dropped, Produced, Session};
 pub use self::study::{Studied, start_study};
@@ -31,7 +33,12 @@ pub use self::why::Finding;
 
 /// Reads a text, and finds all that is wrong with it short of running it.
 pub fn read(text: &str) -> Parsed {
-    let mut parsed = tideline_lang::parse(text);
+    read_with(text, &|_| None)
+}
+
+/// Like `read`, with the attachments that the shell has loaded.
+pub fn read_with(text: &str, attached: &Attached) -> Parsed {
+    let mut parsed = tideline_lang::parse_with(text, attached);
     if !parsed.diagnostics.iter().any(Diagnostic::is_error) {
         parsed.diagnostics.extend(tideline_sim::review(&parsed.scenario));
         parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);

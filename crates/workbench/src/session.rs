@@ -85,9 +85,16 @@ impl Produced {
         Ok(session)
     }
 
+    /// Reads another text with the attachments of this one.
+    pub(crate) fn read(&self, text: &str) -> Parsed {
+        let attached =
+            |name: &str| Some(self.scenario.files().find(|(file, _)| file.value == name)?.1.clone());
+        crate::read_with(text, &attached)
+    }
+
     /// The same records under an edited text, if that runs. The edit must leave the records alone.
     pub(crate) fn with_text(&self, text: String) -> Option<Self> {
-        let Parsed { scenario, diagnostics: notes, .. } = crate::read(&text);
+        let Parsed { scenario, diagnostics: notes, .. } = self.read(&text);
         let runs = !notes.iter().any(Diagnostic::is_error);
         runs.then(|| Self {
             text: text.into(),

@@ -7,4 +7,4 @@ mod print;
 mod zone;
 
 pub(crate) use pattern::{Parts, Pattern};
-pub(crate) use zone::Zone;
+pub use zone::Zone;

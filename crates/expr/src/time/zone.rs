@@ -10,7 +10,7 @@ use crate::{Failure, annex};
 
 /// A time zone, under the name that it was given by.
 #[derive(Clone)]
-pub(crate) struct Zone {
+pub struct Zone {
     pub(super) name: Rc<str>,
     pub(super) rules: TimeZone,
 }
@@ -21,7 +21,7 @@ impl Zone {
     }
 
     /// A region such as `Europe/Oslo`, or an offset such as `+01:00` or `GMT-8`.
-    pub(crate) fn named(name: &str) -> Result<Self, Failure> {
+    pub fn named(name: &str) -> Result<Self, Failure> {
         thread_local!(static KNOWN: RefCell<FxHashMap<String, Zone>> = RefCell::default());
         let offset = ["UTC", "GMT", "UT"].iter().find_map(|prefix| name.strip_prefix(prefix));
         if name == "Z" || offset == Some("") {
@@ -67,7 +67,7 @@ impl Zone {
     }
 
     /// The instant at which the zone's clocks show `local`.
-    pub(super) fn resolve(&self, local: DateTime) -> Option<i64> {
+    pub fn resolve(&self, local: DateTime) -> Option<i64> {
         let instant = self.rules.to_timestamp(local).ok()?;
         Some(instant.as_nanosecond().div_euclid(1_000_000) as i64)
     }

@@ -1,6 +1,7 @@
 //! The scenario language. A line's first words pick its form, and the form says what may follow.
 
 mod assist;
+mod attachment;
 mod expect;
 mod form;
 mod generate;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 use tideline_model::{Diagnostic, Millis, Notation, Scenario, Span, Spanned, Token, TokenKind, TopicId};
 
 pub use self::assist::{complete, define};
+pub use self::attachment::{Attached, records};
 use self::form::{Block, Form};
 use self::line::{Entry, Line};
 pub use self::reference::reference;
@@ -40,7 +42,12 @@ pub struct Parsed {
     pub tokens: Vec<Token>,
 }
 
+/// Reads a text that has no attachments at hand.
 pub fn parse(text: &str) -> Parsed {
+    parse_with(text, &|_| None)
+}
+
+pub fn parse_with(text: &str, attached: &Attached) -> Parsed {
     if text.len() > MAX_BYTES {
         let error = Diagnostic::error(
             Span::default(),
@@ -49,9 +56,9 @@ pub fn parse(text: &str) -> Parsed {
         let diagnostics = vec![error.with_hint("make many records with `generate`")];
         return Parsed { scenario: Scenario::default(), diagnostics, tokens: Vec::new() };
     }
-    let mut parser = Parser::read(text, 0);
+    let mut parser = Parser::new(text, 0, attached).read();
     if parser.origin_is_late {
-        parser = Parser::read(text, parser.scenario.notation.origin);
+        parser = Parser::new(text, parser.scenario.notation.origin, attached).read();
     }
     parser.finish()
 }
@@ -63,6 +70,7 @@ pub fn instant(text: &str, notation: Notation) -> Result<Millis, Diagnostic> {
 
 struct Parser<'a> {
     text: &'a str,
+    attached: &'a Attached<'a>,
     scanner: Scanner<'a>,
     scenario: Scenario,
     diagnostics: Vec<Diagnostic>,
@@ -90,9 +98,10 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn read(text: &'a str, origin: Millis) -> Self {
+    fn new(text: &'a str, origin: Millis, attached: &'a Attached) -> Self {
         let mut parser = Self {
             text,
+            attached,
             scanner: Scanner::new(text, 0),
             scenario: Scenario::default(),
             diagnostics: Vec::new(),
@@ -111,11 +120,15 @@ impl<'a> Parser<'a> {
             spare_entries: Vec::new(),
         };
         parser.scenario.notation.origin = origin;
-        while parser.scanner.skip_blank_lines() && parser.diagnostics.len() < MAX_DIAGNOSTICS {
-            parser.next();
-        }
-        parser.open(Block::Top);
         parser
+    }
+
+    fn read(mut self) -> Self {
+        while self.scanner.skip_blank_lines() && self.diagnostics.len() < MAX_DIAGNOSTICS {
+            self.next();
+        }
+        self.open(Block::Top);
+        self
     }
 
     fn finish(mut self) -> Parsed {

@@ -1,5 +1,7 @@
 //! The statements about the whole scenario, about topics, and that send records.
 
+use std::rc::Rc;
+
 use tideline_model::{Diagnostic, EndOfInput, Holdup, Partitioner, Record, Send};
 
 use super::line::{literal, millis, whole, word};
@@ -93,18 +95,27 @@ pub fn holdup(parser: &mut Parser, line: &Line) -> Option<()> {
 
 pub fn send(parser: &mut Parser, line: &Line) -> Option<()> {
     let topic = parser.topic(&line.name("topic")?);
-    parser.scenario.sends.push(Send { topic, records: Vec::new() });
+    let file = line.name("file");
+    let records = file.as_ref().and_then(|file| parser.attached(file)).unwrap_or_default();
+    parser.scenario.sends.push(Send { topic, records, file });
     Some(())
 }
 
 pub fn record(parser: &mut Parser, line: &Line) -> Option<()> {
-    parser.scenario.sends.last_mut()?.records.push(Record {
+    let send = parser.scenario.sends.last_mut()?;
+    if send.file.is_some() {
+        let error = Diagnostic::error(line.span, "the `send` above takes its records from a file");
+        parser.report(error.with_hint("put another `send` line, without `file=`, above this record"));
+        return None;
+    }
+    Rc::make_mut(&mut send.records).push(Record {
         span: line.span,
         timestamp: line.get("time", millis)?,
         arrives: line.get("arrives", millis),
         key: line.get("key", literal)?,
         value: line.get("value", literal),
         partition: line.spanned("partition", whole),
+        offset: line.get("offset", whole),
     });
     Some(())
 }

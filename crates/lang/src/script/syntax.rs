@@ -1,12 +1,14 @@
 //! Every statement, clause and setting of the language.
 
+use tideline_model::{MAX_OFFSET, MAX_PARTITIONS};
+
 use super::form::Takes::*;
 use super::form::{Block, Form, Param, Reader, Takes};
 use super::{expect, generate, group, query, statements};
 
-const MAX_PARTITIONS: i64 = 10_000;
 /// Far above the limits of a run, which name themselves, and still exact as a float.
 const HUGE: i64 = 1_000_000_000_000_000;
+const OFFSET: Takes = Whole(0, MAX_OFFSET);
 const COUNT: Takes = Whole(0, HUGE);
 const NUMBER: Takes = Whole(-HUGE, HUGE);
 
@@ -67,12 +69,13 @@ const SCENARIO: &[Form] = &[
 const TOPICS: &[Form] = &[
     Form::new("send clicks", statements::send, "Sends the records on the lines below to a topic.")
         .opens(Block::Send)
-        .operands(&[TOPIC]),
+        .operands(&[TOPIC])
+        .settings(&[may("file", Name, "An attachment that holds the lines in place of this text.")]),
     Form::new("3s alice 5", statements::record, "A record: its event time, key and value.")
         .within(Block::Send)
         .repeats()
         .operands(&[TIME, KEY, VALUE])
-        .settings(&[ARRIVES, PARTITION]),
+        .settings(&[ARRIVES, PARTITION, may("offset", OFFSET, "Its offset, if that is not the next one.")]),
     Form::new("topic clicks partitions=3", statements::topic, "Declares a topic.")
         .opens(Block::Topic)
         .operands(&[must("name", Name, "The topic's name.")])
@@ -344,7 +347,7 @@ const EXPECTATIONS: &[Form] = &[
         may("timestamp", Instant, "Its timestamp."),
         choice("kind", &["update", "final", "early", "late", "tombstone"], "What kind of result it is."),
         PARTITION,
-        may("offset", COUNT, "Its offset."),
+        may("offset", OFFSET, "Its offset."),
     ]),
     Form::new("expect dropped totals", expect::dropped, "Lists the records that a query drops, in order.")
         .of_a_kind()

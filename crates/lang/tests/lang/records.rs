@@ -17,7 +17,7 @@ fn times(text: &str) -> Vec<(Millis, Millis)> {
     let parsed = parse(text);
     assert_eq!(parsed.diagnostics, [], "{text}");
     let mut above = Millis::MIN;
-    let records = parsed.scenario.sends.iter().flat_map(|send| &send.records);
+    let records = parsed.scenario.sends.iter().flat_map(|send| send.records.iter());
     let timed = records.map(|record| {
         above = record.arrival(above);
         (record.timestamp, above)

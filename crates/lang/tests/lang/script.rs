@@ -25,7 +25,7 @@ expect results totals
 "#;
 
 fn record(line: &str) -> Record {
-    scenario(&format!("send t\n{line}")).sends.remove(0).records.remove(0)
+    scenario(&format!("send t\n{line}")).sends[0].records[0].clone()
 }
 
 #[test]

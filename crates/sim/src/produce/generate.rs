@@ -96,6 +96,7 @@ impl Maker<'_> {
             key: key.or(drawn_key).unwrap_or_default(),
             value: value.or(drawn_value),
             partition,
+            offset: None,
         })
     }
 

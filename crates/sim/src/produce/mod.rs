@@ -65,6 +65,7 @@ async fn deliver(
     pace.worked(log.len()).await;
     let partitions = std::mem::take(&mut log.partition);
     log.place(partitions);
+    placement::renumber(scenario, topic, &mut log, script)?;
 
     let end = scenario.end_of_input.and_then(|end| end.at).unwrap_or(NEVER);
     match log.arrived.get(log.clock.partition_point(|&clock| clock <= end)) {

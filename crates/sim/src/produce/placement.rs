@@ -3,7 +3,7 @@
 use tideline_core::{Placer, Random};
 use tideline_model::{Diagnostic, Holdup, Millis, Scenario, Spanned, Topic, TopicId};
 
-use super::NEVER;
+use super::{NEVER, Script};
 use crate::Log;
 
 /// Puts a query's results on the partitions of their topic.
@@ -58,6 +58,38 @@ fn release(sent: Millis, holdup: &Holdup) -> Millis {
     }
 }
 
+/// Gives the records the offsets that the script names.
+pub fn renumber(scenario: &Scenario, id: TopicId, log: &mut Log, script: &Script) -> Result<(), Diagnostic> {
+    if !scenario.sends.iter().any(|send| send.topic == id) {
+        return Ok(());
+    }
+    let is_output = is_written_by_query(scenario, id);
+    for row in 0..log.len() {
+        let Some(offset) = script.offset(log.arrived[row]) else { continue };
+        let (partition, next) = (log.partition(row), log.offset(row));
+        let refuse = |message| Diagnostic::error(script.span(log.arrived[row]), message);
+        if is_output {
+            let message =
+                format!("a query writes `{}`, so its offsets cannot be set", scenario.topics[id].name);
+            return Err(refuse(message).with_hint("send these records to a topic of their own"));
+        }
+        if offset < next {
+            let (name, last) = (scenario.partition_name(id, partition), next - 1);
+            return Err(refuse(format!("offset {offset} arrives after offset {last} of {name}"))
+                .with_hint("offsets rise in order of arrival: change `arrives=`, or remove `offset=`"));
+        }
+        if offset > next {
+            let nth = log.nth(row);
+            log.numbering.jump(partition, nth, offset);
+        }
+    }
+    Ok(())
+}
+
+fn is_written_by_query(scenario: &Scenario, id: TopicId) -> bool {
+    scenario.queries.iter().any(|query| query.to == id || query.late.is_some_and(|late| late.value == id))
+}
+
 pub fn require(topic: &Topic, partition: Spanned<u16>, clock: Millis) -> Result<(), Diagnostic> {
     if partition.value < topic.partitions_at(clock) {
         return Ok(());
@@ -72,11 +104,7 @@ pub fn check(scenario: &Scenario) -> Result<(), Diagnostic> {
     for (id, topic) in scenario.topics.iter().enumerate() {
         for &Spanned { value: holdup, span } in &topic.holdups {
             require(topic, Spanned { value: holdup.partition, span }, NEVER)?;
-            if scenario
-                .queries
-                .iter()
-                .any(|query| query.to == id || query.late.is_some_and(|late| late.value == id))
-            {
+            if is_written_by_query(scenario, id) {
                 return Err(Diagnostic::error(
                     span,
                     format!("a query writes `{}`, and its results cannot be held up", topic.name),

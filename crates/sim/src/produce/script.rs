@@ -26,8 +26,9 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn new(scenario: &'a Scenario) -> Result<Self, Diagnostic> {
+        let sends = scenario.sends.iter();
         let written =
-            scenario.sends.iter().filter_map(|send| Some((send.records.first()?.span, Block::Written(send))));
+            sends.filter_map(|send| Some((send.span_of(send.records.first()?), Block::Written(send))));
         let generators = scenario.generators.iter().enumerate();
         let generated =
             generators.map(|(index, generator)| (generator.span, Block::Generated(generator, index)));
@@ -65,7 +66,7 @@ impl<'a> Script<'a> {
                 last: Millis::MIN,
             };
             match block {
-                Block::Written(send) => outbox.send_written(&send.records, pace).await?,
+                Block::Written(send) => outbox.send_written(send, pace).await?,
                 Block::Generated(_, index) => generate::send(self.scenario, index, &mut outbox, pace).await?,
             }
         }
@@ -77,11 +78,21 @@ impl<'a> Script<'a> {
         self.blocks[self.blocks.partition_point(|&(first, _)| first <= place) - 1]
     }
 
-    /// The record at a place, if it is written out.
+    /// The record at a place and its block, unless it is generated.
+    #[inline]
+    fn sent(&self, place: u32) -> Option<(&'a Send, &'a Record)> {
+        let (first, Block::Written(send)) = self.block(place) else { return None };
+        Some((send, &send.records[(place - first) as usize]))
+    }
+
+    /// The record at a place, if it is written out in the scenario's own text.
     #[inline]
     pub fn record(&self, place: u32) -> Option<&'a Record> {
-        let (first, Block::Written(send)) = self.block(place) else { return None };
-        Some(&send.records[(place - first) as usize])
+        self.sent(place).filter(|(send, _)| send.file.is_none()).map(|(_, record)| record)
+    }
+
+    pub fn offset(&self, place: u32) -> Option<i64> {
+        self.sent(place)?.1.offset
     }
 
     /// The line that sends a record, and the partition that it names.
@@ -91,7 +102,7 @@ impl<'a> Script<'a> {
             (_, Block::Generated(generator, _)) => (generator.span, generator.partition),
             (first, Block::Written(send)) => {
                 let record = &send.records[(place - first) as usize];
-                (record.span, record.partition)
+                (send.span_of(record), record.partition)
             }
         }
     }
@@ -124,9 +135,14 @@ pub struct Outbox<'a> {
 }
 
 impl Outbox<'_> {
-    async fn send_written(&mut self, records: &[Record], pace: &Pace) -> Result<(), Diagnostic> {
+    async fn send_written(&mut self, send: &Send, pace: &Pace) -> Result<(), Diagnostic> {
+        let records = &send.records;
+        let placed = |error: Diagnostic| Diagnostic {
+            span: send.file.as_ref().map_or(error.span, |file| file.span),
+            ..error
+        };
         for batch in Pace::batches(records.len()) {
-            records[batch.clone()].iter().try_for_each(|record| self.send(record))?;
+            records[batch.clone()].iter().try_for_each(|record| self.send(record)).map_err(placed)?;
             pace.after(batch, records.len()).await;
         }
         Ok(())

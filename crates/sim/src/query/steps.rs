@@ -58,7 +58,7 @@ impl<'a> Passing<'a> {
         Row {
             timestamp: self.timestamp,
             partition: self.log.partition(self.row).into(),
-            offset: self.log.offset(self.row).into(),
+            offset: self.log.offset(self.row) as u64,
             window: self.log.window(self.row).map(|window| (window.start, window.end)),
             ..Row::new(self.key(), &self.value)
         }

@@ -142,7 +142,7 @@ fn record(log: &Log, row: usize, about: &About) -> Option<Value> {
         About::Instant("at" | "arrives") => log.clock[row].into(),
         About::Instant(_) => log.timestamp[row].into(),
         About::Named("partition") => i64::from(log.partition(row)).into(),
-        About::Named("offset") => i64::from(log.offset(row)).into(),
+        About::Named("offset") => log.offset(row).into(),
         About::Named(_) => log.tag[row].kind.map(|kind| kind.word()).into(),
     })
 }

@@ -77,7 +77,7 @@ impl Session {
             for row in 0..log.len() {
                 let (window, value) = (log.window(row), log.value(row));
                 let numbers =
-                    [log.partition(row).into(), log.offset(row).into(), log.clock[row], log.timestamp[row]];
+                    [log.partition(row).into(), log.offset(row), log.clock[row], log.timestamp[row]];
                 let bounds: [Option<Millis>; 2] = [window.map(|it| it.start), window.map(|it| it.end)];
                 let cells =
                     [name.clone()].into_iter().chain(numbers.map(Value::Int)).chain([log.key(row).clone()]);

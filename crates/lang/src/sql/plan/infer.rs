@@ -15,9 +15,9 @@ impl Planner<'_> {
     pub(super) fn infer(&mut self, name: &Name, topic: TopicId) -> Checked<Source> {
         let sends = self.scenario.sends.iter().filter(|send| send.topic == topic);
         let mut whole = Type::Null;
-        for record in sends.flat_map(|send| &send.records) {
+        for (send, record) in sends.flat_map(|send| send.records.iter().map(move |record| (send, record))) {
             whole = absorb(whole, record.value.as_ref().unwrap_or(&Value::Int(1)));
-            check_size(&whole, record.span)?;
+            check_size(&whole, send.span_of(record))?;
         }
         let (fields, wraps_value): (Vec<Field>, _) = match settled(&whole) {
             _ if whole == Type::Null => {

@@ -70,8 +70,8 @@ impl Planner<'_> {
             constant(written(value_codec, Expr::Literal(value)))?,
         );
         let record =
-            Record { span, timestamp, arrives: Some(arrives), key, value: Some(value), partition: None };
-        self.scenario.sends.push(Send { topic: sink.topic, records: vec![record] });
+            Record { span, timestamp, arrives: Some(arrives), key, value: Some(value), ..Record::default() };
+        self.scenario.sends.push(Send::new(sink.topic, vec![record]));
         Ok(())
     }
 
@@ -94,7 +94,7 @@ impl Planner<'_> {
     fn stamp(&mut self, given: Option<Millis>, span: Span) -> (Millis, Millis) {
         let (now, covered) = &mut self.now;
         let is_above =
-            |send: &&Send| send.records.first().is_none_or(|record| record.span.start < span.start);
+            |send: &&Send| send.records.first().is_none_or(|record| send.span_of(record).start < span.start);
         for send in self.scenario.sends[*covered..].iter().take_while(is_above) {
             *now =
                 send.records.iter().map(|record| record.arrives.unwrap_or(record.timestamp)).max().max(*now);
