@@ -67,7 +67,10 @@ impl Chart {
     /// Whether the run has anything for this chart. The answer holds still as the playhead moves.
     pub fn suits(self, view: &View) -> bool {
         match self {
-            Self::Windows | Self::Progress => !view.records.is_empty(),
+            // Without a query, which would have fields, a scenario about partitions is told by its offsets.
+            Self::Windows | Self::Progress => {
+                !view.records.is_empty() && (!view.fields.is_empty() || view.offsets.lanes.is_empty())
+            }
             Self::Values => !view.fields.is_empty(),
             Self::Offsets => !view.offsets.lanes.is_empty(),
             Self::Lag => !view.offsets.lag.is_empty(),

@@ -12,7 +12,7 @@ const PITCH: f32 = 42.0;
 const LINE: f32 = 17.0;
 const READER: f32 = 36.0;
 /// Remarks stand beside the cells if they have this much room, and otherwise under them.
-const REMARKS: f32 = 400.0;
+const REMARKS: f32 = 350.0;
 
 /// Where a lane's cells lie.
 #[derive(Clone, Copy)]
@@ -61,7 +61,10 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
         top += CELL + 3.0;
         for reader in &lane.readers {
             draw_reader(&mut pen, view, row, reader, top);
-            let at = beside.map_or((left, top + READER + 5.0), |x| (x, top + 7.0));
+            let at = beside
+                .map_or((if right - left >= REMARKS { left } else { MARGIN }, top + READER + 5.0), |x| {
+                    (x, top + 7.0)
+                });
             draw_remarks(&mut pen, &reader.remarks, at);
             top += READER + if beside.is_some() { 0.0 } else { LINE };
         }

@@ -56,7 +56,7 @@ impl Session {
             value_range: value_range.unwrap_or_default(),
             results: tables::results(&stage, fields.as_deref(), now, focus.rows_back),
             dropped: tables::dropped(&stage, now, focus.rows_back),
-            fields: fields.unwrap_or_else(|| vec!["value".into()]),
+            fields: fields.or(stage.query.map(|_| vec!["value".into()])).unwrap_or_default(),
             answers: self.answers_at(now, focus.rows_back),
             counts: counts(&stage, &page, now),
             offsets: offsets::view(&stage, page.clock, now),

@@ -3,9 +3,15 @@
 use super::form::{Block, Form, Param, Takes};
 use super::syntax::forms;
 
+const INTRODUCTION: &str = "# Syntax
+
+Every statement of [the scenario language](language.md), with an example, its settings and its clauses. \
+`UPDATE_DOCS=1 cargo test -p tideline-lang` writes this page from the parser's own table.
+";
+
 /// Markdown, with a section for each statement and its clauses.
 pub fn reference() -> String {
-    let mut page = String::new();
+    let mut page = String::from(INTRODUCTION);
     for form in forms() {
         page += &match form.within {
             Block::Top => format!("\n## {}\n\n`{}`: {}\n", form.words, form.example, form.doc),

@@ -13,6 +13,8 @@ use self::listing::Records;
 use crate::stage::Stage;
 use crate::{Session, times};
 
+const NO_SUCH_PARTITION: &str = "there is no such partition at this time";
+
 /// What a run shows of something, or why that cannot be asked.
 type Found = Result<Value, String>;
 
@@ -32,7 +34,11 @@ impl Session {
         }
         match &expectation.claim {
             Claim::Results { topic, partition, listing } => {
-                let log = &self.run.logs[self.scenario().topic_named(&topic.value).unwrap_or_default()];
+                let topic = self.scenario().topic_named(&topic.value).unwrap_or_default();
+                if *partition >= Some(self.scenario().topics[topic].partitions_at(now.clock)) {
+                    return Err(Diagnostic::error(span, NO_SUCH_PARTITION));
+                }
+                let log = &self.run.logs[topic];
                 let rows =
                     (0..log.rows_by(now)).filter(|&row| partition.is_none_or(|it| it == log.partition(row)));
                 let find = |row, about: &About| record(log, row, about);

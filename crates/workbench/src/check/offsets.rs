@@ -4,7 +4,7 @@ use tideline_expr::Value;
 use tideline_model::{Moment, Spanned, TopicId};
 use tideline_sim::group::Reading;
 
-use super::Found;
+use super::{Found, NO_SUCH_PARTITION};
 use crate::Session;
 
 /// The partitions that a line is about.
@@ -39,7 +39,7 @@ impl<'a> Scope<'a> {
         let run = &self.session.run;
         let history = self.group.map(|group| &run.groups[group]);
         match (name, history, self.partitions.as_slice()) {
-            (_, _, []) => Err("there is no such partition at this time".into()),
+            (_, _, []) => Err(NO_SUCH_PARTITION.into()),
             ("rebalances", Some(history), _) => Ok((history.rebalances(self.now.clock) as i64).into()),
             ("idle", Some(history), _) => Ok((history.idle(self.now.clock).len() as i64).into()),
             ("broker", _, &[(topic, partition)]) => {

@@ -1,0 +1,164 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+
+const EXAMPLE: &str = r#"send clicks
+  1s      alice  5
+  3500ms  bob    2
+  13s     "a b"  4  partition=0
+  2s      alice  7  arrives=14s
+query totals from=clicks engine=flink
+  window hopping size=10s advance=5s lateness=500ms
+  watermark lag=2s every=record
+  aggregate n=count(*), total=sum(value)
+  emit final
+"#;
+
+struct Outcome {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn spawn(args: &[&str], input: impl AsRef<[u8]>) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tideline"));
+    command.args(args).current_dir(root()).env_remove("TIDELINE_URL");
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that is refused may be gone before it has read its input.
+    _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    child
+}
+
+fn finish(child: Child) -> Outcome {
+    let output = child.wait_with_output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Outcome { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+fn tideline(args: &[&str], input: &str) -> String {
+    let Outcome { status, out, err } = finish(spawn(args, input));
+    assert_eq!(status, Some(0), "{err}");
+    out
+}
+
+fn files(folder: &str) -> Vec<String> {
+    let entries = std::fs::read_dir(root().join(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let is_text =
+        |path: &PathBuf| path.extension().is_some_and(|extension| extension == "md" || extension == "tide");
+    entries.filter(is_text).map(|path| path.to_str().unwrap().into()).collect()
+}
+
+#[test]
+fn the_scenarios_and_the_examples_in_the_docs_hold() {
+    let files = [files("tests/scenarios"), files("docs")].concat();
+    let args: Vec<_> = ["check"].into_iter().chain(files.iter().map(String::as_str)).collect();
+    assert!(tideline(&args, "").ends_with(" passed, 0 failed\n"));
+}
+
+#[test]
+fn the_manual_shows_what_the_commands_print() {
+    let manual = std::fs::read_to_string(root().join("docs/command-line.md")).unwrap();
+    let sessions = manual.split("```console\n$ tideline ").skip(1);
+    let sessions: Vec<_> =
+        sessions.map(|rest| rest.split_once("```").unwrap().0.split_once('\n').unwrap()).collect();
+    assert!(!sessions.is_empty());
+    for (command, printed) in sessions {
+        let out = tideline(&command.split(' ').collect::<Vec<_>>(), "");
+        assert_eq!(out.replace('\r', "").trim_end(), printed.trim_end());
+    }
+}
+
+#[test]
+fn json_has_every_topic_and_each_drop() {
+    let run: Value = serde_json::from_str(&tideline(&["run", "-", "--format", "json"], EXAMPLE)).unwrap();
+    let first = json!({"partition": 0, "offset": 0, "timestamp": 4999, "key": "alice", "value": {"n": 1, "total": 5},
+                       "window": {"start": -5000, "end": 5000}, "cause": 2});
+    assert_eq!(run["topics"]["totals"][0], first);
+    assert_eq!(run["topics"]["clicks"].as_array().unwrap().len(), 4);
+    let dropped = &run["dropped"][0];
+    assert_eq!(
+        json!([dropped["query"], dropped["record"], dropped["lost"], run["pulls"]]),
+        json!(["totals", 3, true, []])
+    );
+}
+
+#[test]
+fn json_has_groups_and_watermarks() {
+    let run =
+        |file| serde_json::from_str::<Value>(&tideline(&["run", file, "--format", "json"], "")).unwrap();
+    let billing = &run("tests/scenarios/crash-repeats.tide")["groups"]["billing"];
+    let passes = json!([{"consumer": "c1", "from": 0, "to": 3}, {"consumer": "c1", "from": 1, "to": 4}]);
+    assert_eq!(billing["partitions"][0]["passes"], passes);
+    let cause = billing["losses"][0]["event"].as_u64().unwrap() as usize;
+    assert_eq!(billing["events"][cause], json!({"at": 6500, "event": "crashed", "consumer": "c1"}));
+    let flink = &run("tests/scenarios/silent-partition.tide")["queries"]["flink"];
+    assert_eq!(flink["partitions"][1], json!({"time": 1999, "idle": false, "holds_back": true}));
+}
+
+#[test]
+fn text_stays_text_in_csv_tables_and_svg() {
+    let text = r#"topic t partitions=2 partitioner=round-robin
+        send t
+        1s "=1+1" {"@f": " -2,\"x\"", "key": -2}
+        2s "<b>\u001b[2J""#;
+    let csv = tideline(&["run", "-", "--format", "csv"], text);
+    let lines: Vec<_> = csv.lines().collect();
+    assert!(lines[0].ends_with(r#""'@f","value.key","value""#), "{csv}");
+    assert_eq!(lines[1], r#""t",0,0,1000,1000,"'=1+1",,,,"' -2,""x""",-2,"#);
+    assert!(!tideline(&["run", "-"], text).contains('\u{1b}'));
+    let svg = tideline(&["render", "-"], text);
+    assert!(svg.starts_with("<svg") && svg.contains("t-1") && !svg.contains("<b>"));
+}
+
+#[test]
+fn a_link_runs_like_its_text() {
+    let link = tideline(&["share", "-", "--site", "https://example.org/play/"], EXAMPLE);
+    assert!(link.starts_with("https://example.org/play/#v1."));
+    assert_eq!(tideline(&["run", link.trim()], ""), tideline(&["run", "-"], EXAMPLE));
+    assert!(finish(spawn(&["run", &link[..link.len() - 9]], "")).err.contains("cut short"));
+}
+
+#[test]
+fn a_failure_in_markdown_has_its_line_in_the_file() {
+    let file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lesson.md");
+    let markdown = "\u{feff}```tideline\r\nsend t\r\n```\r\n\r\n- item\r\n\r\n  ~~~ tideline\r\n  send t\r\n  expect topic t end=1\r\n  ~~~\r\n```sql\r\nno\r\n```";
+    std::fs::write(&file, markdown).unwrap();
+    let Outcome { status, out, err } = finish(spawn(&["check", file.to_str().unwrap()], ""));
+    assert_eq!((status, &*out), (Some(1), "1 passed, 1 failed\n"));
+    assert!(err.contains("lesson.md:9:1: error: expected end=1, but the run has end=0"), "{err}");
+}
+
+#[test]
+fn refusals_exit_with_1_and_wrong_usage_with_2() {
+    let cases: [(&[&str], &[u8], _, _); 9] = [
+        (&["run", "-"], b"sned t", 1, "<stdin>:1:1: error"),
+        (&["run", "-"], b"\xff\xfes\0", 1, "save it as UTF-8"),
+        (&["run", "missing.tide"], b"", 1, "cannot read missing.tide"),
+        (&["run", "-", "--topic", "u"], b"send t", 1, "no topic named `u`: use `t`"),
+        (&["render", "-", "-o", "x.png"], b"", 1, ".svg"),
+        (&["render", "-", "--at", "5"], b"", 1, "has no unit"),
+        (&["run", "-", "--format", "xml"], b"", 2, "xml"),
+        (&["run", "-", "--format", "json", "--topic", "t"], b"", 2, "every topic"),
+        (&["check"], b"", 2, "FILE"),
+    ];
+    for (args, input, status, cause) in cases {
+        let outcome = finish(spawn(args, input));
+        assert_eq!((outcome.status, &*outcome.out), (Some(status), ""), "{args:?}");
+        assert!(outcome.err.contains(cause), "{args:?}: {}", outcome.err);
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let mut child = spawn(&["run", "-"], "generate t count=50000");
+    drop(child.stdout.take());
+    let outcome = finish(child);
+    assert_eq!((outcome.status, &*outcome.err), (Some(0), ""));
+}
