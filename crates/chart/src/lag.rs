@@ -18,7 +18,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let (left, right) = axis::plot_edges(&pen, view);
     let plot = Rect::between((left, band + 16.0), (right, frame.height.max(170.0) - 30.0));
     let clock = Scale::new(view.clock, left, right);
-    let gauge = Gauge::new((0.0, lines.iter().map(|line| line.peak).fold(1, u32::max).into()), true, plot);
+    let gauge = Gauge::new((0.0, lines.iter().map(|line| line.peak).fold(1, i64::max) as f64), true, plot);
 
     axis::time_across(&mut pen, clock, view.notation, plot, Some(plot.bottom + 16.0));
     gauge.draw(&mut pen, "");
@@ -36,7 +36,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
         }
     }
     for (group, line) in (0..).zip(lines) {
-        let path = steps(line.steps.iter().map(|&(at, lag)| (clock.at(at), gauge.at(lag.into()))));
+        let path = steps(line.steps.iter().map(|&(at, lag)| (clock.at(at), gauge.at(lag as f64))));
         let end = path.last().copied();
         pen.line(path, 2.0, theme.key(group));
         if let (Some(end), Some((_, lag))) = (end, line.steps.last()) {

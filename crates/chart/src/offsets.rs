@@ -24,19 +24,19 @@ struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// The edge before an offset, or the nearest edge in view.
-    fn edge(self, offset: u32) -> f32 {
-        let cells = offset.saturating_sub(self.lane.first).min(self.lane.cells.len() as u32);
+    /// The edge before the nth record, or the nearest edge in view.
+    fn edge(self, nth: u32) -> f32 {
+        let cells = nth.saturating_sub(self.lane.first).min(self.lane.cells.len() as u32);
         self.left + cells as f32 * self.pitch
     }
 
-    fn cell(self, offset: u32) -> Rect {
-        let (left, gap) = (self.edge(offset), (self.pitch / 10.0).min(2.0));
+    fn cell(self, nth: u32) -> Rect {
+        let (left, gap) = (self.edge(nth), (self.pitch / 10.0).min(2.0));
         Rect::between((left + gap, self.top), (left + self.pitch - gap, self.top + CELL))
     }
 
-    fn selection(self, offset: u32) -> Selection {
-        Selection::Offset { topic: self.lane.topic, partition: self.lane.partition, offset }
+    fn selection(self, nth: u32) -> Selection {
+        Selection::Offset { topic: self.lane.topic, partition: self.lane.partition, nth }
     }
 }
 
@@ -85,13 +85,13 @@ fn draw_cells(pen: &mut Pen, view: &View, row: Row) {
     let (theme, lane, middle) = (pen.theme, row.lane, row.top + CELL / 2.0);
     let ink = if lane.exists { theme.ink } else { theme.muted };
     pen.write(pen.name(&lane.label, Font::PLAIN, ink, row.left - MARGIN - 10.0), (MARGIN, middle), RIGHT);
-    for (offset, cell) in (lane.first..).zip(&lane.cells) {
-        let (area, colour) = (row.cell(offset), theme.key(cell.colour));
+    for (nth, cell) in (lane.first..).zip(&lane.cells) {
+        let (area, colour) = (row.cell(nth), theme.key(cell.colour));
         let radius = (row.pitch / 6.0).clamp(1.0, 4.0);
-        if glyph::selected(view) == Some(row.selection(offset)) {
+        if glyph::selected(view) == Some(row.selection(nth)) {
             pen.slab(area.grown(2.0, 2.0), radius + 1.0, theme.ink);
         }
-        match (offset < lane.start, cell.dropped) {
+        match (nth < lane.start.records, cell.dropped) {
             (true, _) => {
                 pen.outlined_slab(area, radius, theme.paper, theme.tint(theme.muted, 0.3));
                 pen.hatch(area.grown(-1.0, -1.0), theme.tint(theme.muted, 0.2));
@@ -100,32 +100,32 @@ fn draw_cells(pen: &mut Pen, view: &View, row: Row) {
             _ => pen.slab(area, radius, theme.tint(colour, 0.2)),
         }
         let number = pen.label(
-            &offset.to_string(),
+            &cell.offset.to_string(),
             Font::SMALL,
-            if offset < lane.start { theme.muted } else { theme.ink },
+            if nth < lane.start.records { theme.muted } else { theme.ink },
         );
         if number.width + 4.0 <= area.width() {
             pen.write(number, area.centre(), CENTRE);
         }
-        pen.target(area, Subject::Item(row.selection(offset)));
+        pen.target(area, Subject::Item(row.selection(nth)));
     }
     let facts = pen.label(&words::partition_facts(lane), Font::SMALL, theme.muted);
     let room = Rect::between((0.0, row.top), (pen.width, row.top + CELL));
-    pen.place(facts, [((row.edge(lane.end) + 10.0, middle), RIGHT)], room);
+    pen.place(facts, [((row.edge(lane.end.records) + 10.0, middle), RIGHT)], room);
 }
 
 fn draw_reader(pen: &mut Pen, view: &View, row: Row, reader: &Reader, top: f32) {
     let theme = pen.theme;
-    for (offset, &mark) in (row.lane.first..).zip(&reader.marks) {
+    for (nth, &mark) in (row.lane.first..).zip(&reader.marks) {
         if let Some(glyph) = glyph_of(mark) {
-            let at = (row.cell(offset).centre().0, top + 7.0);
+            let at = (row.cell(nth).centre().0, top + 7.0);
             glyph.draw(
                 pen,
                 at,
                 (row.pitch / 4.0).min(4.0),
                 if mark == Mark::Once { theme.tide } else { theme.loss },
             );
-            pen.target(Rect::around(at, 5.0), Subject::Item(row.selection(offset)));
+            pen.target(Rect::around(at, 5.0), Subject::Item(row.selection(nth)));
         }
     }
     let (tip, room) = (top + 14.0, Rect::between((0.0, top), (pen.width, top + READER + 4.0)));
@@ -135,7 +135,7 @@ fn draw_reader(pen: &mut Pen, view: &View, row: Row, reader: &Reader, top: f32) 
             colour,
         );
     };
-    let markers = [reader.position, reader.committed].map(|offset| offset.map(|offset| row.edge(offset)));
+    let markers = [reader.position, reader.committed].map(|marker| marker.map(|it| row.edge(it.records)));
     for x in markers.into_iter().flatten() {
         pen.rule((x, row.top - 2.0), (x, tip + 2.0), 1.5, theme.ink);
         pointer(pen, x, 6.0, theme.ink);
@@ -154,8 +154,10 @@ fn draw_reader(pen: &mut Pen, view: &View, row: Row, reader: &Reader, top: f32) 
 
     // The position is usually ahead, so its label goes right and the other's left. Each gives way if it must.
     let y = tip + 8.0;
-    let labels =
-        [(words::owner(reader), markers[0], RIGHT), (words::committed(reader.committed), markers[1], LEFT)];
+    let labels = [
+        (words::owner(reader), markers[0], RIGHT),
+        (words::committed(reader.committed.map(|it| it.offset)), markers[1], LEFT),
+    ];
     for (text, marker, side) in labels {
         let x = marker.or(markers[0]).or(markers[1]).unwrap_or(row.left);
         let first = ((x + f32::from(side.0) * 10.0, y), side);

@@ -30,14 +30,14 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
             let bar = lane.windows.iter().find(|bar| bar.window == window)?;
             titled(&lane.label, words::phase(bar.phase), format!("{}\n{}", bar.bounds, bar.value))
         }
-        Subject::Item(Selection::Offset { topic, partition, offset }) => {
+        Subject::Item(Selection::Offset { topic, partition, nth }) => {
             let lane =
                 view.offsets.lanes.iter().find(|lane| (lane.topic, lane.partition) == (topic, partition))?;
-            let index = offset.checked_sub(lane.first)? as usize;
+            let index = nth.checked_sub(lane.first)? as usize;
             let cell = lane.cells.get(index)?;
             let marks: Vec<_> = lane.readers.iter().map(|reader| words::mark(reader.marks[index])).collect();
             let state = if marks.is_empty() { words::OFFSETS.into() } else { marks.join(", ") };
-            titled(&lane.label, &state, words::offset_tip(offset, cell, &instant(cell.timestamp)))
+            titled(&lane.label, &state, words::offset_tip(cell, &instant(cell.timestamp)))
         }
         Subject::Item(Selection::Incident { group, event }) => {
             let line = view.offsets.lag.get(group as usize)?;

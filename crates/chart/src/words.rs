@@ -146,26 +146,26 @@ pub fn incident(kind: IncidentKind) -> &'static str {
 
 /// What a lane's cells do not show.
 pub fn partition_facts(lane: &OffsetLane) -> String {
-    let is_cut = lane.first > 0 || lane.cells.len() < lane.end as usize;
+    let is_cut = lane.first > 0 || lane.cells.len() < lane.end.records as usize;
     let facts = [
         (!lane.exists).then(|| "not added yet".into()),
-        (lane.exists && lane.end == 0).then(|| "empty".into()),
-        is_cut.then(|| format!("end {}", lane.end)),
-        lane.share.filter(|_| lane.end > 0).map(|share| format!("{share}%")),
+        (lane.exists && lane.end.records == 0).then(|| "empty".into()),
+        is_cut.then(|| format!("end {}", lane.end.offset)),
+        lane.share.filter(|_| lane.end.records > 0).map(|share| format!("{share}%")),
         lane.broker.map(|broker| format!("broker {broker}")),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 pub fn owner(reader: &Reader) -> String {
-    match (&reader.owner, reader.position) {
+    match (&reader.owner, reader.position.map(|it| it.offset)) {
         (Some(owner), Some(position)) => format!("{owner} at {position}"),
         (Some(owner), None) => format!("{owner} is not reading"),
         (None, _) => "no owner".into(),
     }
 }
 
-pub fn committed(offset: Option<u32>) -> String {
+pub fn committed(offset: Option<i64>) -> String {
     offset.map_or("no commit".into(), |offset| format!("committed {offset}"))
 }
 
@@ -177,6 +177,6 @@ pub fn more_partitions(count: u32) -> String {
     format!("Partitions not shown: {count}.")
 }
 
-pub fn offset_tip(offset: u32, Cell { key, value, .. }: &Cell, time: &str) -> String {
+pub fn offset_tip(Cell { offset, key, value, .. }: &Cell, time: &str) -> String {
     format!("offset {offset}, at {time}\nkey \u{2068}{key}\u{2069}, value \u{2068}{value}\u{2069}")
 }

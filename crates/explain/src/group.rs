@@ -64,20 +64,24 @@ impl GroupNarrator<'_> {
     }
 
     /// `offset 4` or `offsets 4 to 6`
-    fn offsets(&self, offsets: &Range<u32>) -> String {
-        say!(
-            self,
-            if offsets.len() == 1 { "offset" } else { "offsets" },
-            first = offsets.start,
-            last = offsets.end - 1
-        )
+    fn offsets(&self, ledger: &Ledger, records: &Range<u32>) -> String {
+        let Range { start, end } = self.narrator.run.offsets(ledger, records);
+        say!(self, if records.len() == 1 { "offset" } else { "offsets" }, first = start, last = end - 1)
+    }
+
+    fn position(&self, ledger: &Ledger, records: u32) -> i64 {
+        self.narrator.run.position(ledger.topic, ledger.partition, records).offset
     }
 
     /// What became of the first of these records, which is also what became of the others.
     pub fn records(&self, ledger: &Ledger, offsets: Range<u32>, now: Moment) -> Sentence {
         let (group, offset, clock) = (self.name(), offsets.start, self.narrator.run.group_clock(now));
-        let records =
-            say!(self, "offsets-of", offsets = self.offsets(&offsets), partition = self.partition(ledger));
+        let records = say!(
+            self,
+            "offsets-of",
+            offsets = self.offsets(ledger, &offsets),
+            partition = self.partition(ledger)
+        );
         let (tone, headline, sentences) = match ledger.outcome(offset, clock) {
             Outcome::Waiting => (
                 Tone::Waiting,
@@ -99,7 +103,11 @@ impl GroupNarrator<'_> {
                 let name = if offsets.len() == 1 { "processed-twice" } else { "processed-twice-from" };
                 let twice = say!(self, name, member = self.member(by), group, records, first, again);
                 let before = if cause.basis == Basis::Seek { "event-plain" } else { "event-before-commit" };
-                (Tone::Loss, "repeated", [twice].into_iter().chain(self.cause(cause, before)).collect())
+                (
+                    Tone::Loss,
+                    "repeated",
+                    [twice].into_iter().chain(self.cause(ledger, cause, before)).collect(),
+                )
             }
             Outcome::Skipped { cause } => {
                 let never = say!(self, "never-processed", group, records);
@@ -108,7 +116,11 @@ impl GroupNarrator<'_> {
                 } else {
                     "event-plain"
                 };
-                (Tone::Loss, "skipped", [never].into_iter().chain(self.cause(cause, before)).collect())
+                (
+                    Tone::Loss,
+                    "skipped",
+                    [never].into_iter().chain(self.cause(ledger, cause, before)).collect(),
+                )
             }
         };
         self.narrator.sentence(tone, headline, sentences)
@@ -127,13 +139,15 @@ impl GroupNarrator<'_> {
         match (trouble, ledger.position.at(clock)) {
             (Some(event), _) => say!(self, "owner-in-trouble", event = self.deed(event), member),
             (_, Some(position)) if position > offset => say!(self, "owner-has-fetched", member),
-            (_, Some(position)) => say!(self, "owner-is-at", member, position),
+            (_, Some(position)) => {
+                say!(self, "owner-is-at", member, position = self.position(ledger, position))
+            }
             (_, None) => say!(self, "owner-has-not-polled", member),
         }
     }
 
     /// What ended the last reading, in the words of the message `event`, and where the next began.
-    fn cause(&self, jump: Jump, event: &str) -> impl Iterator<Item = String> {
+    fn cause(&self, ledger: &Ledger, jump: Jump, event: &str) -> impl Iterator<Item = String> {
         let before =
             jump.after.map(|after| say!(self, event, event = self.deed(&self.history.events[after])));
         let (name, position, reset) = match jump.basis {
@@ -145,7 +159,15 @@ impl GroupNarrator<'_> {
         };
         let policy = if reset == Reset::Earliest { "earliest" } else { "latest" };
         let (member, at) = (self.member(jump.member), self.instant(jump.at));
-        before.into_iter().chain([say!(self, name, member, at, offset = jump.to, position, policy)])
+        before.into_iter().chain([say!(
+            self,
+            name,
+            member,
+            at,
+            offset = self.position(ledger, jump.to),
+            position,
+            policy
+        )])
     }
 
     /// `c1 crashed`
@@ -238,7 +260,7 @@ impl GroupNarrator<'_> {
     }
 
     pub fn commit(&self, commit: &Committed) -> Sentence {
-        let partition = self.partition(&self.history.ledgers[commit.ledger]);
+        let ledger = &self.history.ledgers[commit.ledger];
         let Some(offset) = commit.offset else {
             return self.narrator.sentence(
                 Tone::Loss,
@@ -256,6 +278,7 @@ impl GroupNarrator<'_> {
                 Occasion::AfterProcessing => "on-finishing",
             }
         );
+        let (partition, offset) = (self.partition(ledger), self.position(ledger, offset));
         let (member, at) = (self.member(commit.member), self.instant(commit.at));
         self.narrator.sentence(
             Tone::Plain,
@@ -272,13 +295,15 @@ impl GroupNarrator<'_> {
             Reset::Latest => Some(reading.held.end),
             Reset::None => None,
         };
-        let resume = reading.committed.filter(|&committed| committed >= reading.held.start).or(reset);
-        let risks =
-            resume.zip(reading.position).map(|(resume, position)| ledger.at_risk(clock, resume, position));
+        let resume =
+            reading.committed.filter(|committed| committed.records >= reading.held.start.records).or(reset);
+        let risks = resume
+            .zip(reading.position)
+            .map(|(resume, position)| ledger.at_risk(clock, resume.records, position.records));
         let risks = ["crash-would-repeat", "crash-would-skip"].into_iter().zip(risks.into_iter().flatten());
         let risks = risks
             .filter(|(_, offsets)| !offsets.is_empty())
-            .map(|(name, offsets)| say!(self, name, offsets = self.offsets(&offsets)));
+            .map(|(name, offsets)| say!(self, name, offsets = self.offsets(ledger, &offsets)));
         let lag = say!(self, "group-lag", group = self.name(), lag = reading.lag());
         [unmarked(lag)].into_iter().chain(risks).collect()
     }

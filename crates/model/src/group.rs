@@ -94,7 +94,7 @@ pub struct Seek {
 pub enum SeekTarget {
     Earliest,
     Latest,
-    Offset(u32),
+    Offset(i64),
 }
 
 /// What a group has done with a record.

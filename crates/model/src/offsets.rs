@@ -14,6 +14,15 @@ pub struct Offsets {
     pub lag: Vec<LagLine>,
 }
 
+/// A place between two records of a partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Position {
+    /// How many records come before it.
+    pub records: u32,
+    /// What Kafka calls it, which is more than that if the offsets start high or have gaps.
+    pub offset: i64,
+}
+
 /// One partition at the playhead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OffsetLane {
@@ -25,13 +34,13 @@ pub struct OffsetLane {
     /// False until it is added.
     pub exists: bool,
     /// The oldest offset that is not deleted, and the next to be written.
-    pub start: u32,
-    pub end: u32,
+    pub start: Position,
+    pub end: Position,
     /// Its percentage of the topic's records, if the topic has several partitions.
     pub share: Option<u8>,
     /// How many cells it has at its most, so that they keep their width.
     pub capacity: u32,
-    /// The offset of the first cell.
+    /// How many records come before the first cell.
     pub first: u32,
     pub cells: Vec<Cell>,
     pub readers: Vec<Reader>,
@@ -39,6 +48,7 @@ pub struct OffsetLane {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
+    pub offset: i64,
     pub key: String,
     pub value: String,
     pub colour: u32,
@@ -56,8 +66,8 @@ pub struct Reader {
     pub ledger: u32,
     /// An owner without a position has crashed, or has yet to take the partition up.
     pub owner: Option<String>,
-    pub position: Option<u32>,
-    pub committed: Option<u32>,
+    pub position: Option<Position>,
+    pub committed: Option<Position>,
     /// One for each cell.
     pub marks: Vec<Mark>,
     /// Sentences, the most important first.
@@ -68,9 +78,9 @@ pub struct Reader {
 pub struct LagLine {
     pub group: String,
     /// The clock, and the group's lag over all partitions from then on, up to the playhead.
-    pub steps: Vec<(Millis, u32)>,
+    pub steps: Vec<(Millis, i64)>,
     /// The highest in the whole run.
-    pub peak: u32,
+    pub peak: i64,
     /// Up to the playhead.
     pub incidents: Vec<Incident>,
     /// The members that have no partition.

@@ -59,7 +59,7 @@ pub enum Selection {
     /// `key` is `Lane::key`.
     Window { key: u32, window: Window },
     /// A record in a partition, as the groups see it.
-    Offset { topic: u32, partition: u16, offset: u32 },
+    Offset { topic: u32, partition: u16, nth: u32 },
     /// The commit that stands at the playhead. The numbers are a `Reader`'s.
     Commit { group: u32, ledger: u32 },
     /// Something that happened to a group's members.

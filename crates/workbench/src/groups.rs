@@ -66,17 +66,16 @@ pub fn selected(stage: &Stage, selection: Selection, now: Moment) -> Option<Expl
     let run = &stage.session.run;
     let clock = run.group_clock(now);
     match selection {
-        Selection::Offset { topic, partition, offset } => {
+        Selection::Offset { topic, partition, nth } => {
             let topic = Some(topic as usize).filter(|&topic| topic < run.logs.len())?;
             let row = run
                 .partitions(topic)
                 .get(usize::from(partition))
-                .filter(|_| offset < run.held(topic, partition, now).end)?
-                .row(offset);
+                .filter(|_| nth < run.held(topic, partition, now).end.records)?
+                .row(nth);
             let readers = (0..run.groups.len())
                 .filter_map(|group| Some((group, run.groups[group].ledger(topic, partition)?)));
-            let accounts =
-                readers.map(|(group, ledger)| records(stage, group, ledger, offset..offset + 1, now));
+            let accounts = readers.map(|(group, ledger)| records(stage, group, ledger, nth..nth + 1, now));
             let gravest = accounts.min_by_key(|account| std::cmp::Reverse(account.tone as u8));
             Some(
                 gravest
@@ -144,7 +143,7 @@ fn records(stage: &Stage, group: usize, ledger: LedgerId, offsets: Range<u32>, n
         run.partitions(ledger.topic)[usize::from(ledger.partition)].row(offsets.start),
     );
     let subject =
-        Selection::Offset { topic: ledger.topic as u32, partition: ledger.partition, offset: offsets.start };
+        Selection::Offset { topic: ledger.topic as u32, partition: ledger.partition, nth: offsets.start };
     let span = log.cause(row).and_then(|record| run.span(record));
     plain(Some(subject), span, stage.narrator().group(group).records(ledger, offsets, now))
 }

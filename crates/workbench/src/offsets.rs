@@ -24,7 +24,7 @@ const MOST_SAMPLES: usize = 400;
 /// Each group's lag over a stretch of the clock.
 pub struct LagSamples {
     clock: Interval,
-    lines: Vec<Vec<(Millis, u32)>>,
+    lines: Vec<Vec<(Millis, i64)>>,
 }
 
 pub fn view(stage: &Stage, clock: Interval, now: Moment) -> Offsets {
@@ -87,8 +87,9 @@ fn lane(stage: &Stage, topic: TopicId, number: u16, now: Moment) -> OffsetLane {
     let ledgers: Vec<_> = ledgers.take(MOST_READERS).collect();
     // A long lane follows the first group that reads it, or else its end.
     let followed = ledgers.first().map(|&(group, id)| run.reading(&run.groups[group].ledgers[id], now));
-    let focus = followed.and_then(|reading| reading.position.or(reading.committed)).unwrap_or(held.end);
-    let end = held.end.min((focus + MOST_CELLS / 4).max(MOST_CELLS));
+    let focus =
+        followed.and_then(|reading| reading.position.or(reading.committed)).unwrap_or(held.end).records;
+    let end = held.end.records.min((focus + MOST_CELLS / 4).max(MOST_CELLS));
     let offsets = end.saturating_sub(MOST_CELLS)..end;
     let has_shares = all.len() > 1 && scenario.topics[topic].name != OFFSETS_TOPIC;
     OffsetLane {
@@ -100,7 +101,7 @@ fn lane(stage: &Stage, topic: TopicId, number: u16, now: Moment) -> OffsetLane {
         start: held.start,
         end: held.end,
         share: has_shares.then(|| {
-            (f64::from(held.end) * 100.0 / run.logs[topic].rows_by(now).max(1) as f64).round() as u8
+            (f64::from(held.end.records) * 100.0 / run.logs[topic].rows_by(now).max(1) as f64).round() as u8
         }),
         capacity: partition.records().min(MOST_CELLS),
         first: offsets.start,
@@ -121,6 +122,7 @@ fn cell(stage: &Stage, topic: TopicId, row: usize) -> Cell {
     };
     let colour = lane.map(|key| stage.index().place[key as usize]).filter(|&place| place != u32::MAX);
     Cell {
+        offset: log.offset(row),
         key: brief(log.key(row)),
         value: brief(&log.value(row)),
         colour: colour.unwrap_or(log.key[row]),
@@ -144,8 +146,8 @@ fn reader(stage: &Stage, group: usize, id: usize, offsets: Range<u32>, now: Mome
     }
 }
 
-fn lag(run: &Run, history: &History, now: Moment) -> u32 {
-    history.ledgers.iter().map(|ledger| run.reading(ledger, now).lag()).sum()
+fn lag(run: &Run, history: &History, now: Moment) -> i64 {
+    history.ledgers.iter().map(|ledger| run.reading(ledger, now).lag()).fold(0, i64::saturating_add)
 }
 
 fn samples(stage: &Stage, clock: Interval) -> Rc<LagSamples> {
@@ -180,7 +182,7 @@ fn sample_times(run: &Run, history: &History, Interval { from, to }: Interval) -
     times
 }
 
-fn lag_line(stage: &Stage, index: usize, samples: &[(Millis, u32)], now: Moment) -> LagLine {
+fn lag_line(stage: &Stage, index: usize, samples: &[(Millis, i64)], now: Moment) -> LagLine {
     let (run, narrator) = (&stage.session.run, stage.narrator().group(index));
     let (group, history, clock) =
         (&stage.session.scenario().groups[index], &run.groups[index], run.group_clock(now));
@@ -204,7 +206,7 @@ fn lag_line(stage: &Stage, index: usize, samples: &[(Millis, u32)], now: Moment)
             .take_while(|&(at, _)| at < now.clock)
             .chain([(now.clock, current)])
             .collect(),
-        peak: samples.iter().map(|&(_, lag)| lag).fold(current, u32::max),
+        peak: samples.iter().map(|&(_, lag)| lag).fold(current, i64::max),
         incidents,
         idle: history.idle(clock).into_iter().map(|member| member.name(group).into()).collect(),
     }

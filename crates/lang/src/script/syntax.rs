@@ -314,7 +314,7 @@ const GROUPS: &[Form] = &[
         .settings(&[AT.required(), WORK.required()]),
     action("seek c1 at=10s to=earliest", "Moves the consumer's positions in its next poll.").settings(&[
         AT.required(),
-        must("to", Whole(0, u32::MAX as i64), "The offset to read next.").or(&["earliest", "latest"]),
+        must("to", COUNT, "The offset to read next.").or(&["earliest", "latest"]),
         may("topic", Name, "Only in this topic."),
         PARTITION,
     ]),

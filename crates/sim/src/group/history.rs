@@ -113,7 +113,7 @@ pub enum Basis {
     Committed,
     NoCommit(Reset),
     OutOfRange {
-        position: u32,
+        position: i64,
         reset: Reset,
     },
     Seek,

@@ -46,8 +46,7 @@ pub struct Ledger {
     jumps: Vec<Jump>,
     /// By offset.
     handlings: Vec<Handling>,
-    /// When records were first processed, first repeated, skipped, and processed after being skipped.
-    times: [Vec<Millis>; 4],
+    changes: Changes,
     /// Every offset below it has been processed or skipped.
     settled: u32,
     /// What took the partition from its last reader.
@@ -94,10 +93,15 @@ impl Outcome {
     }
 }
 
-const PROCESSED: usize = 0;
-const REPEATED: usize = 1;
-const SKIPPED: usize = 2;
-const RECOVERED: usize = 3;
+/// When marks changed, in order, so that a tally is four searches.
+#[derive(Clone, Debug, Default)]
+struct Changes {
+    processed: Vec<Millis>,
+    repeated: Vec<Millis>,
+    skipped: Vec<Millis>,
+    /// Processed after being skipped.
+    recovered: Vec<Millis>,
+}
 
 impl Ledger {
     pub(super) fn new(topic: TopicId, partition: u16, records: u32) -> Self {
@@ -126,9 +130,9 @@ impl Ledger {
 
     /// The marks of the records below `end`, the log's end at `clock`.
     pub fn tally(&self, clock: Millis, end: u32) -> Tally {
-        let [processed, repeated, skipped, recovered] =
-            self.times.each_ref().map(|times| times.partition_point(|&at| at <= clock) as u32);
-        let skipped = skipped - recovered;
+        let count = |times: &[Millis]| times.partition_point(|&at| at <= clock) as u32;
+        let (processed, repeated) = (count(&self.changes.processed), count(&self.changes.repeated));
+        let skipped = count(&self.changes.skipped) - count(&self.changes.recovered);
         Tally { once: processed - repeated, repeated, skipped, waiting: end - processed - skipped }
     }
 
@@ -152,7 +156,7 @@ impl Ledger {
             let handling = &mut self.handlings[offset as usize];
             if handling.processed == NEVER && handling.skipped_by.is_none() {
                 handling.skipped_by = Some(self.jumps.len() as u32);
-                self.times[SKIPPED].push(cause.at);
+                self.changes.skipped.push(cause.at);
             }
         }
         self.jumps.push(cause);
@@ -177,18 +181,18 @@ impl Ledger {
         if handling.processed != NEVER {
             if handling.repeated == NEVER {
                 handling.repeated = now;
-                self.times[REPEATED].push(now);
+                self.changes.repeated.push(now);
             }
             return;
         }
         (handling.processed, handling.by) = (now, by);
-        self.times[PROCESSED].push(now);
+        self.changes.processed.push(now);
         // A record that an evicted member was still working through was never really skipped.
         if let Some(jump) = handling.skipped_by.take_if(|&mut jump| jump >= fetched_after) {
-            let skipped = &mut self.times[SKIPPED];
+            let skipped = &mut self.changes.skipped;
             skipped.remove(skipped.partition_point(|&at| at <= self.jumps[jump as usize].at) - 1);
         } else if handling.skipped_by.is_some() {
-            self.times[RECOVERED].push(now);
+            self.changes.recovered.push(now);
         }
     }
 }

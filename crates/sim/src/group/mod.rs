@@ -1,4 +1,7 @@
 //! Consumer groups. They feed nothing but `__consumer_offsets`, so each runs alone over finished logs.
+//!
+//! An offset of type `u32` counts a partition's records from 0. `Run::position` and `Run::offsets` give the
+//! numbers to show, which differ for records that came with their own.
 
 mod actions;
 mod coordinator;

@@ -31,7 +31,10 @@ pub fn offsets_log(scenario: &Scenario, topic: &Topic, run: &Run) -> Log {
             moment: run.clock.after_arrivals(commit.at),
             timestamp: commit.at,
             key,
-            value: i64::from(commit.offset.unwrap_or_default()).into(),
+            value: run
+                .position(ledger.topic, ledger.partition, commit.offset.unwrap_or_default())
+                .offset
+                .into(),
             tag: Tag { kind, by_timer: true, ..Tag::default() },
             window: None,
         });

@@ -120,13 +120,18 @@ impl Simulation<'_> {
     pub(super) fn jump(&mut self, m: usize, id: LedgerId, to: u32, basis: Basis) {
         let held = self.held(id);
         if to < held.start || to > held.end {
-            return self.reset(m, id, Basis::OutOfRange { position: to, reset: self.group.reset });
+            return self.out_of_range(m, id, to);
         }
         let (member, ledger) = (&mut self.members[m], &mut self.history.ledgers[id]);
         let after = ledger.lost.take();
         ledger.jump(Jump { at: self.now, member: member.id, to, basis, after });
         member.reading.insert(id);
         member.moved.push(id);
+    }
+
+    fn out_of_range(&mut self, m: usize, id: LedgerId, records: u32) {
+        let position = self.sources[id].0.numbering.position(self.history.ledgers[id].partition, records);
+        self.reset(m, id, Basis::OutOfRange { position, reset: self.group.reset });
     }
 
     fn reset(&mut self, m: usize, ledger: LedgerId, basis: Basis) {
@@ -150,13 +155,19 @@ impl Simulation<'_> {
                 .with_hint("a consumer can seek only in partitions that are assigned to it"));
         }
         for ledger in meant {
-            let to = match seek.to {
-                SeekTarget::Earliest => self.held(ledger).start,
-                SeekTarget::Latest => self.held(ledger).end,
-                SeekTarget::Offset(offset) => offset,
-            };
-            if self.members[m].life != Life::Ended {
-                self.jump(m, ledger, to, Basis::Seek);
+            let (held, numbering) = (self.held(ledger), &self.sources[ledger].0.numbering);
+            match seek.to {
+                _ if self.members[m].life == Life::Ended => break,
+                SeekTarget::Earliest => self.jump(m, ledger, held.start, Basis::Seek),
+                SeekTarget::Latest => self.jump(m, ledger, held.end, Basis::Seek),
+                SeekTarget::Offset(position) => {
+                    match numbering.records_before(self.history.ledgers[ledger].partition, position) {
+                        Some(to) if (held.start..=held.end).contains(&to) => {
+                            self.jump(m, ledger, to, Basis::Seek)
+                        }
+                        _ => self.reset(m, ledger, Basis::OutOfRange { position, reset: self.group.reset }),
+                    }
+                }
             }
         }
         self.find_heads(m);
@@ -184,7 +195,7 @@ impl Simulation<'_> {
             self.members[m].heads.pop();
             let held = self.held(id);
             if position < held.start {
-                self.reset(m, id, Basis::OutOfRange { position, reset: self.group.reset });
+                self.out_of_range(m, id, position);
             } else {
                 let offsets = position..held.end.min(position.saturating_add(room));
                 room -= offsets.len() as u32;

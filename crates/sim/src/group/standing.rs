@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tideline_model::{Millis, Moment, Tally, TopicId};
+use tideline_model::{Millis, Moment, Position, Tally, TopicId};
 
 use super::{Happening, History, Ledger, MemberId};
 use crate::Run;
@@ -10,29 +10,29 @@ use crate::Run;
 /// One group's place in one partition.
 pub struct Reading {
     /// The offsets that the partition holds.
-    pub held: Range<u32>,
+    pub held: Range<Position>,
     pub owner: Option<MemberId>,
-    pub position: Option<u32>,
-    pub committed: Option<u32>,
+    pub position: Option<Position>,
+    pub committed: Option<Position>,
     pub tally: Tally,
 }
 
 impl Reading {
-    pub fn lag(&self) -> u32 {
-        self.held.end - self.committed.unwrap_or(self.held.start)
+    pub fn lag(&self) -> i64 {
+        self.held.end.offset - self.committed.unwrap_or(self.held.start).offset
     }
 
     /// Its numbers by the names that reports and expectations use.
-    pub fn named(&self) -> [(&'static str, Option<u32>); 7] {
+    pub fn named(&self) -> [(&'static str, Option<i64>); 7] {
         let Tally { waiting, once, repeated, skipped } = self.tally;
         [
-            ("position", self.position),
-            ("committed", self.committed),
+            ("position", self.position.map(|it| it.offset)),
+            ("committed", self.committed.map(|it| it.offset)),
             ("lag", Some(self.lag())),
-            ("once", Some(once)),
-            ("repeated", Some(repeated)),
-            ("skipped", Some(skipped)),
-            ("waiting", Some(waiting)),
+            ("once", Some(once.into())),
+            ("repeated", Some(repeated.into())),
+            ("skipped", Some(skipped.into())),
+            ("waiting", Some(waiting.into())),
         ]
     }
 }
@@ -52,18 +52,32 @@ impl Run {
     }
 
     /// The offsets that a partition holds.
-    pub fn held(&self, topic: TopicId, partition: u16, now: Moment) -> Range<u32> {
-        let partition = &self.partitions(topic)[usize::from(partition)];
-        partition.start(now.clock)..partition.end(self.logs[topic].rows_by(now))
+    pub fn held(&self, topic: TopicId, partition: u16, now: Moment) -> Range<Position> {
+        let records = &self.partitions(topic)[usize::from(partition)];
+        let ends = [records.start(now.clock), records.end(self.logs[topic].rows_by(now))];
+        let [start, end] = ends.map(|records| self.position(topic, partition, records));
+        start..end
+    }
+
+    /// Where a reader stands after so many records.
+    pub fn position(&self, topic: TopicId, partition: u16, records: u32) -> Position {
+        Position { records, offset: self.logs[topic].numbering.position(partition, records) }
+    }
+
+    /// The offsets of one or more records in a row.
+    pub fn offsets(&self, ledger: &Ledger, records: &Range<u32>) -> Range<i64> {
+        let numbering = &self.logs[ledger.topic].numbering;
+        numbering.offset(ledger.partition, records.start)..numbering.position(ledger.partition, records.end)
     }
 
     pub fn reading(&self, ledger: &Ledger, now: Moment) -> Reading {
         let (clock, held) = (self.group_clock(now), self.held(ledger.topic, ledger.partition, now));
+        let position = |records| self.position(ledger.topic, ledger.partition, records);
         Reading {
             owner: ledger.owner.at(clock),
-            position: ledger.position.at(clock),
-            committed: ledger.committed.at(clock),
-            tally: ledger.tally(clock, held.end),
+            position: ledger.position.at(clock).map(position),
+            committed: ledger.committed.at(clock).map(position),
+            tally: ledger.tally(clock, held.end.records),
             held,
         }
     }

@@ -54,7 +54,7 @@ impl<'a> Scope<'a> {
             }
             _ => {
                 let numbers = self.partitions.iter().filter_map(|&partition| self.number(name, partition));
-                Ok(Value::from(numbers.map(i64::from).reduce(|sum, number| sum + number)))
+                Ok(Value::from(numbers.reduce(i64::saturating_add)))
             }
         }
     }
@@ -64,12 +64,12 @@ impl<'a> Scope<'a> {
         Some(self.session.run.reading(&history.ledgers[history.ledger(topic, partition)?], self.now))
     }
 
-    fn number(&self, name: &str, (topic, partition): (TopicId, u16)) -> Option<u32> {
+    fn number(&self, name: &str, (topic, partition): (TopicId, u16)) -> Option<i64> {
         let (held, reading) =
             (self.session.run.held(topic, partition, self.now), self.reading((topic, partition)));
         match name {
-            "start" => Some(held.start),
-            "end" => Some(held.end),
+            "start" => Some(held.start.offset),
+            "end" => Some(held.end.offset),
             _ => reading?.named().into_iter().find(|&(known, _)| known == name)?.1,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write as _;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use tideline_expr::Value;
 use tideline_model::{Moment, ResultKind, TopicId};
@@ -55,7 +56,11 @@ impl Session {
         Value::array((0..self.scenario().topics[topic].partitions_at(end.clock)).map(|partition| {
             let held = self.run.held(topic, partition, end);
             let broker = self.scenario().leader(topic, partition).map(u32::from);
-            object([("start", count(held.start)), ("end", count(held.end)), ("broker", count(broker))])
+            object([
+                ("start", held.start.offset.into()),
+                ("end", held.end.offset.into()),
+                ("broker", count(broker)),
+            ])
         }))
     }
 
@@ -80,25 +85,23 @@ impl Session {
         let ledgers = history.ledgers.iter().map(|ledger| {
             let reading = self.run.reading(ledger, end);
             let passes = ledger.passes.iter().map(|pass| {
-                object([
-                    ("consumer", name(pass.by)),
-                    ("from", count(pass.offsets.start)),
-                    ("to", count(pass.offsets.end)),
-                ])
+                let Range { start, end } = self.run.offsets(ledger, &pass.offsets);
+                object([("consumer", name(pass.by)), ("from", start.into()), ("to", end.into())])
             });
             let place = [
                 ("topic", scenario.topics[ledger.topic].name.as_str().into()),
                 ("partition", count(u32::from(ledger.partition))),
                 ("owner", reading.owner.map(name).into()),
             ];
-            let numbers = reading.named().map(|(name, number)| (name, count(number)));
+            let numbers = reading.named().map(|(name, number)| (name, number.into()));
             object(place.into_iter().chain(numbers).chain([("passes", Value::array(passes))]))
         });
         let losses = self.losses().iter().filter(|loss| loss.group == index).map(|loss| {
+            let offsets = self.run.offsets(&history.ledgers[loss.ledger], &loss.offsets);
             object([
                 ("partition", partition(&loss.ledger)),
-                ("from", count(loss.offsets.start)),
-                ("to", count(loss.offsets.end)),
+                ("from", offsets.start.into()),
+                ("to", offsets.end.into()),
                 ("mark", if loss.first_by.is_some() { "repeated" } else { "skipped" }.into()),
                 ("event", count(loss.cause.after.map(|event| event as u32))),
                 ("reason", loss.explain(&self.stage(0), self.stage(0).now(end)).text.into()),

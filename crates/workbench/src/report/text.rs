@@ -85,7 +85,7 @@ impl Session {
                 reading.owner.map_or("-", |owner| owner.name(group)),
             ];
             let numbers =
-                [Some(reading.held.end)].into_iter().chain(reading.named().map(|(_, number)| number));
+                [Some(reading.held.end.offset)].into_iter().chain(reading.named().map(|(_, number)| number));
             names
                 .map(shown)
                 .into_iter()

@@ -15,8 +15,8 @@ fn why(text: &str, at: i64, selected: Option<Selection>) -> String {
     format!("{} {}", why.headline, why.text)
 }
 
-fn offset(offset: u32) -> Option<Selection> {
-    Some(Selection::Offset { topic: 0, partition: 0, offset })
+fn offset(nth: u32) -> Option<Selection> {
+    Some(Selection::Offset { topic: 0, partition: 0, nth })
 }
 
 #[test]
@@ -58,6 +58,15 @@ fn commits_and_rebalances_are_explained() {
     assert!(why(JOINS, 12_000, Some(Selection::Commit { group: 0, ledger: 1 })).starts_with(
         "Committed. c1 committed offset 4 of orders-1 at 12s, as auto-commit does before a rebalance."
     ));
+}
+
+#[test]
+fn records_that_came_with_offsets_are_spoken_of_by_them() {
+    let text = include_str!("../../../../tests/scenarios/own-offsets.tide");
+    assert!(why(text, END, None).contains("offsets 9000000001 to 9000000010 of orders-0"));
+    assert!(why(text, END, None).ends_with("c1 sought to offset 9000000001."));
+    let lane = run(text).view(&Focus::default()).offsets.lanes.remove(0);
+    assert_eq!((lane.cells[2].offset, lane.readers[0].committed), (9_000_000_010, Some(lane.end)));
 }
 
 #[test]

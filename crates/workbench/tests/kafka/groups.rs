@@ -143,10 +143,10 @@ proptest! {
         let (run, mut marks) = (session.run(), Vec::new());
         for ledger in &history(&session).ledgers {
             let reading = run.reading(ledger, Moment::end_of(at));
-            let count = |mark| (0..reading.held.end).filter(|&offset| ledger.outcome(offset, at).mark() == mark).count() as u32;
+            let count = |mark| (0..reading.held.end.records).filter(|&offset| ledger.outcome(offset, at).mark() == mark).count() as u32;
             let counted = [Mark::Waiting, Mark::Once, Mark::Repeated, Mark::Skipped].map(count);
             prop_assert_eq!(counted, [reading.tally.waiting, reading.tally.once, reading.tally.repeated, reading.tally.skipped]);
-            let end = run.reading(ledger, Moment::AFTER_ALL).held.end;
+            let end = run.reading(ledger, Moment::AFTER_ALL).held.end.records;
             marks.extend((0..end).map(|offset| ledger.outcome(offset, run.clock.runs_to).mark()));
         }
         let wanted = times_processed(&session).into_iter().map(|times| [Mark::Skipped, Mark::Once, Mark::Repeated][times.min(2)]);
