@@ -28,15 +28,24 @@ pub fn query(parser: &mut Parser, line: &Line) -> Option<()> {
 }
 
 pub fn filter(parser: &mut Parser, line: &Line) -> Option<()> {
-    let condition = parser.expression(line, Reads::Record)?;
+    step(parser, line, "`where` filters", Step::Filter)
+}
+
+pub fn map(parser: &mut Parser, line: &Line) -> Option<()> {
+    step(parser, line, "`map` changes", Step::Map)
+}
+
+pub fn explode(parser: &mut Parser, line: &Line) -> Option<()> {
+    step(parser, line, "`explode` multiplies", Step::Explode)
+}
+
+fn step(parser: &mut Parser, line: &Line, does: &str, step: fn(Expr) -> Step) -> Option<()> {
+    let operand = parser.expression(line, Reads::Record)?;
     if parser.clause("aggregate").is_some() {
-        let note = Diagnostic::note(
-            line.span,
-            "`where` filters records before they are aggregated, wherever it stands",
-        );
-        parser.report(note.with_hint("to filter results, read them with a second query"));
+        let note = Diagnostic::note(line.span, format!("{does} records before they are aggregated, wherever it stands"));
+        parser.report(note.with_hint("to work on results, read them with a second query"));
     }
-    parser.open_query()?.steps.push(line.holding(Step::Filter(condition.value)));
+    parser.open_query()?.steps.push(line.holding(step(operand.value)));
     Some(())
 }
 
@@ -158,6 +167,10 @@ impl Parser<'_> {
             let fix = Fix { label: format!("Add {COUNT}"), edits: vec![line_after(self.text, span, COUNT)] };
             let error = Diagnostic::error(span, "the query does not say what to compute");
             self.report(error.with_hint(format!("add a line such as `{COUNT}`")).with_fix(fix));
+        }
+        if let (Some(span), Some(_)) = (self.clause("explode"), self.clause("aggregate")) {
+            let error = Diagnostic::error(span, "one query cannot both explode and aggregate");
+            self.report(error.with_hint("aggregate the results of this query in a second one"));
         }
     }
 }

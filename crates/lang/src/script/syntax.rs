@@ -209,6 +209,11 @@ const QUERIES: &[Form] = &[
     clause("where value > 10", query::filter, "Keeps the records for which a condition holds.")
         .repeats()
         .operands(&[EXPRESSION]),
+    clause("map {page: lcase(page)}", query::map, "Replaces each record's value.")
+        .repeats()
+        .operands(&[EXPRESSION]),
+    clause("explode split(tags, ',')", query::explode, "Makes a record of each item of an array.")
+        .operands(&[EXPRESSION]),
     clause("group by page", query::group_by, "Groups by an expression, or with `none` not at all.")
         .of_a_kind()
         .operands(&[EXPRESSION]),
