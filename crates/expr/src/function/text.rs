@@ -76,6 +76,7 @@ fn join(parts: &[Value], separator: Option<&Value>) -> Outcome {
     let separator = separator.map(units).transpose()?.unwrap_or_default();
     Failure::check_length(separator.len().saturating_mul(parts.len()))?;
     let parts = parts.iter().filter(|part| !part.is_null()).map(units).collect::<Result<Vec<_>, _>>()?;
+    Failure::check_length(parts.iter().map(Vec::len).sum::<usize>())?;
     Ok(like(model, &parts.join(&*separator)))
 }
 

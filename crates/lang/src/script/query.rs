@@ -42,7 +42,10 @@ pub fn explode(parser: &mut Parser, line: &Line) -> Option<()> {
 fn step(parser: &mut Parser, line: &Line, does: &str, step: fn(Expr) -> Step) -> Option<()> {
     let operand = parser.expression(line, Reads::Record)?;
     if parser.clause("aggregate").is_some() {
-        let note = Diagnostic::note(line.span, format!("{does} records before they are aggregated, wherever it stands"));
+        let note = Diagnostic::note(
+            line.span,
+            format!("{does} records before they are aggregated, wherever it stands"),
+        );
         parser.report(note.with_hint("to work on results, read them with a second query"));
     }
     parser.open_query()?.steps.push(line.holding(step(operand.value)));

@@ -21,7 +21,7 @@ pub use self::operators::untyped;
 use super::Checked;
 use super::syntax::{Dialect, Form, Name, Node, check_size};
 
-/// BETWEEN and GROUP BY visit a node more than once, so a short text could ask for much.
+/// BETWEEN, `->*` and GROUP BY copy or revisit nodes, so a short text could ask for much.
 const MAX_WORK: usize = 1_000_000;
 
 #[derive(Clone, Debug)]
@@ -126,12 +126,17 @@ impl<'a> Binder<'a> {
         if self.is_native() && !typed.of.is_temporal() {
             typed.of = Type::Any;
         }
-        self.work += check_size(&typed.of, node.span)?;
+        self.spend(check_size(&typed.of, node.span)?, node.span).map(|()| typed)
+    }
+
+    /// Counts nodes that were visited or copied.
+    pub fn spend(&mut self, work: usize, span: Span) -> Checked<()> {
+        self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
-            return Err(Diagnostic::error(node.span, "this expression is too large")
+            return Err(Diagnostic::error(span, "this expression is too large")
                 .with_hint("split it over several queries"));
         }
-        Ok(typed)
+        Ok(())
     }
 
     /// Binds an item of a SELECT list. If it is one aggregate, charts show that under the item's name.
@@ -216,7 +221,10 @@ impl<'a> Binder<'a> {
                 return Err(Diagnostic::error(node.span, "`->*` belongs in the SELECT list, by itself"));
             }
             _ => {
-                let operands = self.bind_all(&node.operands)?;
+                let (before, operands) = (self.work, self.bind_all(&node.operands)?);
+                if let Form::Between = node.form {
+                    self.spend(self.work - before, node.span)?;
+                }
                 self.operator(node, operands)?
             }
         };

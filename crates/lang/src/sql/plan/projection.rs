@@ -73,7 +73,7 @@ pub fn outputs(
                 }
             }
             Item::One(Node { form: Form::AllFields, operands, span, .. }, None) => {
-                outputs.extend(fields(binder.bind(&operands[0])?, *span)?);
+                outputs.extend(fields(binder, &operands[0], *span)?);
             }
             Item::One(node, alias) => {
                 let name = alias.clone().unwrap_or_else(|| namer.name(node));
@@ -94,10 +94,12 @@ pub fn outputs(
     distinct(outputs.iter().map(|output| &output.name)).map(|()| outputs)
 }
 
-fn fields(whole: Typed, span: Span) -> Checked<Vec<Output>> {
+fn fields(binder: &mut Binder, node: &Node, span: Span) -> Checked<Vec<Output>> {
+    let whole = binder.bind(node)?;
     let Type::Struct(fields) = &whole.of else {
         return Err(Diagnostic::error(span, format!("`->*` needs a STRUCT, and this is {}", whole.of)));
     };
+    binder.spend(fields.len().saturating_mul(span.range().len()), span)?;
     let output = |(text, of): &(Rc<str>, Type)| {
         let typed = Typed::new(whole.expr.clone().field(text.clone()), of.clone(), span);
         Output { name: Name { text: text.clone(), span }, typed, is_implied: false }

@@ -24,6 +24,8 @@ struct Draft {
     keys: Vec<Key>,
     /// The keys are not the source's own.
     rekeys: bool,
+    /// The record's key goes through as it is, though no column holds it.
+    passes_key: bool,
     /// Each key as the SELECT list reads it.
     selected_keys: Vec<Expr>,
     outputs: Vec<Output>,
@@ -86,7 +88,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn push_query(&mut self, select: &Select, span: Span) -> Checked<()> {
-        let draft = self.draft(select)?;
+        let mut draft = self.draft(select)?;
+        draft.passes_key = draft.keys.is_empty();
         self.push_queries += 1;
         let name = format!("query-{}", self.push_queries);
         let fields = draft.keys.iter().map(|key| (key.column.name.clone(), key.column.of.clone()));
@@ -182,7 +185,18 @@ impl Planner<'_> {
             .map(|by| self.aggregation(binder.enter("HAVING", allows), select, by.span, rekeys));
         let aggregation = aggregation.transpose()?;
         self.notes.append(&mut binder.notes);
-        Ok(Draft { source, steps, aggregation, rekeys, selected_keys, outputs, tables: binder.tables, keys })
+        let passes_key = source.origin == Origin::Inferred;
+        Ok(Draft {
+            passes_key,
+            source,
+            steps,
+            aggregation,
+            rekeys,
+            selected_keys,
+            outputs,
+            tables: binder.tables,
+            keys,
+        })
     }
 
     fn aggregation(
@@ -316,7 +330,7 @@ impl Draft {
             }
         });
         let key = match assemble(codec, parts) {
-            _ if self.source.origin == Origin::Inferred && !self.rekeys => None,
+            _ if self.passes_key && !self.rekeys => None,
             Expr::Key => None,
             key if self.rekeys => Some(key),
             key => Some(key.unless(Expr::Key.is_null())),

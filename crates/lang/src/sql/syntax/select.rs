@@ -93,10 +93,7 @@ impl Cursor<'_> {
     }
 
     fn alias(&mut self) -> Checked<Option<Name>> {
-        let opens_clause = self.sees_at(1, "BY")
-            || self.sees("EMIT CHANGES")
-            || self.sees("EMIT FINAL")
-            || self.sees("UNION");
+        let opens_clause = self.sees_at(1, "BY") || self.sees("EMIT") || self.sees("UNION");
         if self.eat("AS") || (self.sees_name() && !opens_clause) {
             self.name("an alias").map(Some)
         } else {
