@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
-use crate::{Expectation, Generator, Group, Notation, Pull, Query, Span, Spanned};
+use crate::{Expectation, Generator, Group, Lesson, Notation, Pull, Query, Span, Spanned, Task};
 
 /// Of one topic.
 pub const MAX_PARTITIONS: i64 = 10_000;
@@ -35,7 +35,9 @@ pub struct Scenario {
     pub end_of_input: Option<EndOfInput>,
     /// When the clock stops. Without it, that is once no timer can change anything.
     pub until: Option<Millis>,
+    /// In text order.
     pub expectations: Vec<Spanned<Expectation>>,
+    pub lesson: Lesson,
 }
 
 impl Scenario {
@@ -54,6 +56,20 @@ impl Scenario {
     /// The attachments that the text names, and their records.
     pub fn files(&self) -> impl Iterator<Item = (&Spanned<String>, &Records)> {
         self.sends.iter().filter_map(|send| Some((send.file.as_ref()?, &send.records)))
+    }
+
+    /// The expectations that hold as the text stands: those above the first goal.
+    pub fn claims(&self) -> &[Spanned<Expectation>] {
+        &self.expectations[..self.above(self.lesson.task().and_then(|(_, task)| task.goals.first()))]
+    }
+
+    /// The expectations that make up one of a task's goals.
+    pub fn goal(&self, task: &Task, goal: usize) -> &[Spanned<Expectation>] {
+        &self.expectations[self.above(task.goals.get(goal))..self.above(task.goals.get(goal + 1))]
+    }
+
+    fn above(&self, goal: Option<&(String, Span)>) -> usize {
+        self.expectations.partition_point(|line| goal.is_none_or(|(_, span)| line.span.start < span.start))
     }
 
     pub fn topic_named(&self, name: &str) -> Option<TopicId> {

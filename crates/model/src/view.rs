@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::{Millis, Moment, Window};
 
-use crate::{Engine, Fix, Notation, Offsets, Setting, Span, TimeDomain};
+use crate::{Attempt, Engine, Fix, Lesson, Notation, Offsets, Setting, Span, TimeDomain};
 
 /// What stays the same while the playhead moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +18,8 @@ pub struct Summary {
     pub drops: Vec<Millis>,
     /// What became of each written record by the end of the run, with its key's colour.
     pub fates: Vec<(Span, Fate, u32)>,
+    pub lesson: Lesson,
+    pub attempt: Option<Attempt>,
 }
 
 /// Both ends are inside.

@@ -28,7 +28,7 @@ pub struct Run {
 /// The scripted records, ready to be run any number of times.
 #[derive(Clone)]
 pub struct Inputs {
-    logs: Vec<Rc<Log>>,
+    pub logs: Vec<Rc<Log>>,
     written: Rc<[(u32, Span)]>,
     records: u32,
     busy: Option<Interval>,

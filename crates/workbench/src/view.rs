@@ -28,6 +28,8 @@ impl Session {
                 .map(|&drop| outcome.input.clock[outcome.refusals()[drop as usize].row as usize])
                 .collect(),
             fates: fates(&stage),
+            lesson: scenario.lesson.clone(),
+            attempt: self.attempt(),
         }
     }
 

@@ -13,6 +13,8 @@ pub enum Block {
     Group,
     Results,
     Dropped,
+    Question,
+    Task,
 }
 
 /// A statement or a clause.

@@ -7,6 +7,7 @@ mod form;
 mod generate;
 mod given;
 mod group;
+mod lesson;
 mod line;
 mod names;
 mod query;
@@ -93,6 +94,8 @@ struct Parser<'a> {
     actions: Vec<group::Unresolved>,
     /// Times may have been read before the origin was known.
     origin_is_late: bool,
+    /// How many lines of notes, questions and the task have been read.
+    lesson_lines: usize,
     /// Saves an allocation for each line.
     spare_entries: Vec<Entry<'a>>,
 }
@@ -117,6 +120,7 @@ impl<'a> Parser<'a> {
             paced_by: None,
             actions: Vec::new(),
             origin_is_late: false,
+            lesson_lines: 0,
             spare_entries: Vec::new(),
         };
         parser.scenario.notation.origin = origin;
@@ -255,6 +259,7 @@ impl<'a> Parser<'a> {
         } else if self.block_is_sound {
             (form.read)(self, &line);
         }
+        self.set_apart(&line);
         line.entries.clear();
         self.spare_entries = line.entries;
     }

@@ -34,7 +34,8 @@ impl Parser<'_> {
             return self.report(error.with_hint("split it into several"));
         }
         self.add_offsets_topic();
-        let errors = [self.twin_queries(), self.unfed_topics(), self.unknown_subjects()];
+        let errors =
+            [self.twin_queries(), self.unfed_topics(), self.unknown_subjects(), self.unfinished_cards()];
         self.diagnostics.extend(errors.into_iter().flatten());
     }
 

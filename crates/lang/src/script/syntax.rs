@@ -4,6 +4,7 @@ use tideline_model::{MAX_OFFSET, MAX_PARTITIONS};
 
 use super::form::Takes::*;
 use super::form::{Block, Form, Param, Reader, Takes};
+use super::lesson::LESSONS;
 use super::{expect, generate, group, query, statements};
 
 /// Far above the limits of a run, which name themselves, and still exact as a float.
@@ -38,7 +39,7 @@ const VALUE: Param = may("value", Literal, "A word or JSON.");
 const ARRIVES: Param = may("arrives", Instant, "When the record reaches the topic.");
 
 pub fn forms() -> impl Iterator<Item = &'static Form> {
-    [TOPICS, SCENARIO, GENERATORS, QUERIES, GROUPS, EXPECTATIONS].into_iter().flatten()
+    [TOPICS, SCENARIO, GENERATORS, QUERIES, GROUPS, EXPECTATIONS, LESSONS].into_iter().flatten()
 }
 
 const SCENARIO: &[Form] = &[

@@ -2,6 +2,7 @@
 
 mod listing;
 mod offsets;
+mod task;
 
 use tideline_expr::{Comparison, Value};
 use tideline_model::{
@@ -19,9 +20,11 @@ const NO_SUCH_PARTITION: &str = "there is no such partition at this time";
 type Found = Result<Value, String>;
 
 impl Session {
-    /// An error for each expectation that does not hold.
+    /// An error for each expectation that does not hold, and for a task that its solution does not solve.
     pub fn check(&self) -> Vec<Diagnostic> {
-        self.scenario().expectations.iter().filter_map(|expectation| self.judge(expectation).err()).collect()
+        let task = self.scenario().lesson.task().map(|(card, task)| self.check_task(card, task));
+        let claims = self.scenario().claims().iter().map(|expectation| self.judge(expectation));
+        claims.chain(task).filter_map(Result::err).collect()
     }
 
     fn judge(&self, Spanned { value: expectation, span }: &Spanned<Expectation>) -> Result<(), Diagnostic> {
