@@ -12,6 +12,8 @@ pub struct RecordCache<S> {
     /// How far behind the highest stored end a session is out of the store's sight.
     retention: Millis,
     highest_end: Millis,
+    /// Without windows a key has one entry, though the span of its records grows.
+    windowed: bool,
 }
 
 struct Dirty<S> {
@@ -22,8 +24,15 @@ struct Dirty<S> {
 }
 
 impl<S> RecordCache<S> {
-    pub fn new(retention: Millis) -> Self {
-        Self { dirty: HashMap::default(), writes: 0, flushing: Vec::new(), retention, highest_end: DAWN }
+    pub fn new(retention: Millis, windowed: bool) -> Self {
+        Self {
+            dirty: HashMap::default(),
+            writes: 0,
+            flushing: Vec::new(),
+            retention,
+            highest_end: DAWN,
+            windowed,
+        }
     }
 
     pub fn is_clean(&self) -> bool {
@@ -34,9 +43,10 @@ impl<S> RecordCache<S> {
         let Emission { change, key, window, ref cell } = emission;
         // A session that changes is first taken back, unless it is of one instant.
         let existed = change == Change::Merged || (window.start == window.end && cell.records > 1);
-        let stored = self.dirty.get(&(key, window)).map_or(existed, |dirty| dirty.stored);
+        let entry = (key, if self.windowed { window } else { Window::default() });
+        let stored = self.dirty.get(&entry).map_or(existed, |dirty| dirty.stored);
         self.writes += 1;
-        self.dirty.insert((key, window), Dirty { write: self.writes, stored, emission });
+        self.dirty.insert(entry, Dirty { write: self.writes, stored, emission });
     }
 
     /// Passes on the changes in the order of their last writes. Taking a session back is passed on only if

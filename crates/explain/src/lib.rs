@@ -8,6 +8,7 @@ mod remedy;
 mod result;
 mod standing;
 mod study;
+mod surprise;
 mod window;
 
 pub use catalogue::{Catalogue, Filling};

@@ -32,7 +32,9 @@ impl Narrator<'_> {
     pub fn fate(&self, row: usize, reception: &Reception) -> Sentence {
         if let Some(refusal) = self.outcome.refusal(row) {
             let headline = if refusal.outcome == Outcome::PartlyLate { "partly-late" } else { "dropped" };
-            return self.sentence(Tone::Loss, headline, self.refused(refusal));
+            let late = self.outcome.plan().filter(|_| refusal.window.is_some());
+            let default = late.and_then(|plan| self.default_wait(plan));
+            return self.sentence(Tone::Loss, headline, self.refused(refusal).into_iter().chain(default));
         }
         let record = self.record(row);
         match (self.outcome.outcomes()[row], self.outcome.plan(), self.query) {

@@ -1,7 +1,7 @@
 //! Why a window has emitted, or has not.
 
 use tideline_core::{DAWN, Shape, floor};
-use tideline_model::{Millis, Phase, Tone, duration};
+use tideline_model::{Millis, Phase, Setting, Tone, duration};
 use tideline_sim::{AtEnd, Plan, SplitStep, Timekeeping};
 
 use crate::narrator::Mark;
@@ -32,6 +32,9 @@ impl Narrator<'_> {
         }];
         if let Hold::Time(needed) = hold {
             sentences.extend(self.stall(plan, standing, needed));
+            let has_grace = matches!(plan.patience, Some((Setting::Grace, 1..)));
+            sentences
+                .extend(self.default_wait(plan).filter(|_| has_grace).or_else(|| self.early_results(plan)));
         }
         let is_first = self.outcome.results.rows_by(now) == 0;
         match hold.is_for_good() {

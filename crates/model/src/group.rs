@@ -48,6 +48,8 @@ pub struct Consumer {
     /// How long each record takes.
     pub work: Millis,
     pub commit: Commit,
+    /// Auto-commit also commits before a rebalance, as in the Java client.
+    pub commits_on_rejoining: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

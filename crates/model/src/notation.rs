@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde::{Deserialize, Serialize};
 use tideline_core::Millis;
 
-const DAY: Millis = 86_400_000;
+pub const DAY: Millis = 86_400_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notation {

@@ -32,6 +32,30 @@ impl Session {
             })
         })
     }
+
+    /// What may look wrong in the results of each query and in each topic, by their names.
+    pub fn surprises(&self) -> impl Iterator<Item = Finding<'_>> {
+        let of_queries = self
+            .stages()
+            .filter_map(|stage| Some((&stage.query?.name, stage.narrator().surprising_result()?)));
+        let topics = self.scenario().topics.iter().enumerate();
+        let of_topics = topics.filter_map(|(id, topic)| {
+            Some((&topic.name, self.stage(0).narrator().surprising_placement(id)?))
+        });
+        of_queries.chain(of_topics).map(|(query, (subject, sentence))| Finding {
+            query,
+            explanation: plain(Some(subject), None, sentence),
+        })
+    }
+}
+
+fn surprise(stage: &Stage) -> Option<Explanation> {
+    let narrator = stage.narrator();
+    let mut topics = 0..stage.session.scenario().topics.len();
+    let found = narrator
+        .surprising_result()
+        .or_else(|| topics.find_map(|topic| narrator.surprising_placement(topic)));
+    found.map(|(subject, sentence)| plain(Some(subject), None, sentence))
 }
 
 fn unemitted(stage: &Stage) -> Vec<Explanation> {
@@ -65,7 +89,7 @@ pub fn explain(stage: &Stage, page: &Page, focus: &Focus, now: Moment) -> Option
         .or_else(|| {
             (is_over && stage.index().drops.is_empty()).then(|| groups::verdict(stage, now)).flatten()
         })
-        .or_else(|| is_over.then(|| verdict(stage, page, now)).flatten())
+        .or_else(|| is_over.then(|| verdict(stage, page, now).or_else(|| surprise(stage))).flatten())
         .or_else(|| groups::news(stage, now))
         .or_else(|| latest(stage, page, now))
 }

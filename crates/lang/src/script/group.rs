@@ -75,6 +75,7 @@ pub fn consumer(parser: &mut Parser, line: &Line) -> Option<()> {
             Some(_) => Commit::Never,
             None => Commit::Auto(line.get("commit", millis).unwrap_or(5000)),
         },
+        commits_on_rejoining: line.get("on-rebalance", word) != Some("skip"),
     };
     let (count, is_twin) =
         (group.consumers.len(), group.consumers.iter().any(|other| other.name == consumer.name));

@@ -310,6 +310,11 @@ const GROUPS: &[Form] = &[
             WORK,
             may("commit", Duration, "The auto-commit interval, by default 5s, or when it commits by hand.")
                 .or(&["before", "after", "never"]),
+            choice(
+                "on-rebalance",
+                &["commit", "skip"],
+                "Whether auto-commit commits before it rejoins. Java's does.",
+            ),
         ]),
     action("leave c1 at=10s", "The consumer finishes its batch and closes."),
     action("crash c1 at=10s", "The consumer dies without a word."),

@@ -60,7 +60,9 @@ impl Simulation<'_> {
     }
 
     fn rejoin(&mut self, m: usize, trigger: EventId) {
-        self.auto_commit(m, Occasion::Rejoining);
+        if self.members[m].consumer.commits_on_rejoining {
+            self.auto_commit(m, Occasion::Rejoining);
+        }
         if self.group.assignor != Assignor::CooperativeSticky {
             self.revoke(m, &[], trigger);
         }

@@ -16,7 +16,7 @@ pub struct Delivery<S> {
 impl<S> Delivery<S> {
     pub fn new(plan: &Plan, start: Millis) -> Self {
         Self {
-            cache: plan.cache.map(|cache| RecordCache::new(cache.retention)),
+            cache: plan.cache.map(|cache| RecordCache::new(cache.retention, plan.is_windowed())),
             suppressor: plan.suppress.map(Suppressor::new),
             commits: plan.cache.and_then(|cache| Some((start, cache.commit?))),
             next_commit: NEVER,

@@ -7,6 +7,7 @@ use tideline_model::{Explanation, Moment, ResultKind, TopicId};
 use unicode_width::UnicodeWidthStr;
 
 use super::sheet::Columns;
+use crate::Finding;
 use crate::Session;
 
 /// The columns are as wide as so many rows need. Later rows may stick out.
@@ -122,6 +123,9 @@ impl Session {
         }
         if is_clean {
             writeln!(out, "No record was dropped, repeated or skipped, and no window is held back.")?;
+        }
+        for Finding { query, explanation: Explanation { headline, text, .. } } in self.surprises() {
+            writeln!(out, "{}: {headline} {text}", shown(query))?;
         }
         Ok(())
     }

@@ -1,0 +1,13 @@
+//! The lessons of the gallery, and the statements that they are written in.
+
+mod gallery;
+mod problems;
+mod tasks;
+
+use tideline_workbench::Session;
+
+fn run(text: &str) -> Session {
+    tideline_workbench::start(text)
+        .finish()
+        .unwrap_or_else(|diagnostics| panic!("{diagnostics:?} in\n{text}"))
+}
