@@ -6,7 +6,8 @@ use crate::axis::{self, Gauge};
 use crate::glyph::{self, Glyph, Mark};
 use crate::pen::{LEFT, Pen, RIGHT, beside};
 use crate::values::steps;
-use crate::{Font, Frame, Picture, Plane, Rect, Scale, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Rect, Scale};
 
 const KINDS: [IncidentKind; 3] = [IncidentKind::Change, IncidentKind::Failure, IncidentKind::Rebalance];
 
@@ -14,7 +15,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
     let (theme, lines) = (frame.theme, &view.offsets.lag);
     let legend = KINDS.map(|kind| (glyph_of(kind), words::incident(kind)));
-    let band = glyph::heading(&mut pen, words::LAG, words::LAG_AXIS, &legend) + 26.0;
+    let band = glyph::heading(&mut pen, word("chart-lag"), word("chart-lag-axis"), &legend) + 26.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let plot = Rect::between((left, band + 16.0), (right, frame.height.max(170.0) - 30.0));
     let clock = Scale::new(view.clock, left, right);

@@ -19,6 +19,7 @@ mod values;
 mod windows;
 pub mod words;
 
+use crate::words::word;
 pub use axis::Scale;
 pub use geometry::{Point, Rect};
 pub use paint::{FONT_FAMILY, FONT_SCALE, SUBPIXELS};
@@ -56,11 +57,11 @@ impl Chart {
 
     pub fn title(self) -> &'static str {
         match self {
-            Self::Windows => words::WINDOWS,
-            Self::Progress => words::PROGRESS,
-            Self::Values => words::VALUES,
-            Self::Offsets => words::OFFSETS,
-            Self::Lag => words::LAG,
+            Self::Windows => word("chart-windows"),
+            Self::Progress => word("chart-progress"),
+            Self::Values => word("chart-values"),
+            Self::Offsets => word("chart-offsets"),
+            Self::Lag => word("chart-lag"),
         }
     }
 

@@ -4,7 +4,8 @@ use tideline_model::{Mark, OffsetLane, Reader, Selection, View};
 
 use crate::glyph::{self, Glyph};
 use crate::pen::{CENTRE, LEFT, MARGIN, Pen, RIGHT};
-use crate::{Font, Frame, Picture, Plane, Rect, Subject, axis, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Rect, Subject, axis};
 
 const CELL: f32 = 24.0;
 const PITCH: f32 = 42.0;
@@ -46,7 +47,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let marks =
         [Mark::Once, Mark::Repeated, Mark::Skipped].into_iter().filter(|_| !view.offsets.lag.is_empty());
     let legend: Vec<_> = marks.filter_map(|mark| Some((glyph_of(mark)?, words::mark(mark)))).collect();
-    let mut top = glyph::heading(&mut pen, words::OFFSETS, words::OFFSET_AXIS, &legend) + 10.0;
+    let mut top = glyph::heading(&mut pen, word("chart-offsets"), word("chart-offset-axis"), &legend) + 10.0;
 
     let (edge, right) = axis::plot_edges(&pen, view);
     let names =

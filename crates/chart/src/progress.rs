@@ -4,11 +4,12 @@ use tideline_model::{Fate, Millis, ProgressLine, RecordMark, Selection, View};
 
 use crate::glyph::{self, Mark};
 use crate::pen::{Pen, RIGHT, beside};
-use crate::{Font, Frame, Picture, Plane, Point, Rect, Scale, axis, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Point, Rect, Scale, axis};
 
 pub fn draw(view: &View, frame: Frame) -> Picture {
     let mut pen = Pen::new(frame);
-    let top = glyph::heading(&mut pen, words::PROGRESS, words::ARRIVAL_AXIS, &[]) + 20.0;
+    let top = glyph::heading(&mut pen, word("chart-progress"), word("chart-arrival-axis"), &[]) + 20.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let area = Rect::between((left, top), (right, frame.height.max(150.0) - 8.0));
     let arrival = Scale::new(view.clock, area.top + 12.0, area.bottom - 12.0);
@@ -33,7 +34,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     plot.label_loss(&mut pen, delay);
     plot.label_now(&mut pen);
     paths.iter().rev().for_each(|(line, path)| plot.label_line(&mut pen, line, path));
-    let label = pen.label(words::NO_DELAY, Font::SMALL, pen.theme.muted);
+    let label = pen.label(word("chart-no-delay"), Font::SMALL, pen.theme.muted);
     pen.place(label, diagonal.into_iter().map(|(x, y)| ((x + 8.0, y - 2.0), (1, -1))), area);
     pen.finish(area.bottom + 8.0, Plane { time: Some(plot.time), arrival: Some(arrival), lanes: Vec::new() })
 }

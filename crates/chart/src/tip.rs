@@ -2,7 +2,8 @@
 
 use tideline_model::{Selection, View};
 
-use crate::{Edge, Subject, words};
+use crate::words::{self, word};
+use crate::{Edge, Subject};
 
 /// A heading, and lines of detail after it.
 pub fn describe(view: &View, subject: &Subject) -> Option<String> {
@@ -36,7 +37,7 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
             let index = nth.checked_sub(lane.first)? as usize;
             let cell = lane.cells.get(index)?;
             let marks: Vec<_> = lane.readers.iter().map(|reader| words::mark(reader.marks[index])).collect();
-            let state = if marks.is_empty() { words::OFFSETS.into() } else { marks.join(", ") };
+            let state = if marks.is_empty() { word("chart-offsets").into() } else { marks.join(", ") };
             titled(&lane.label, &state, words::offset_tip(cell, &instant(cell.timestamp)))
         }
         Subject::Item(Selection::Incident { group, event }) => {
@@ -45,8 +46,8 @@ pub fn describe(view: &View, subject: &Subject) -> Option<String> {
             titled(&line.group, &incident.label, instant(incident.at))
         }
         Subject::Item(_) => return None,
-        Subject::Edge(Edge::End, ..) => words::DRAG_END.into(),
-        Subject::Edge(Edge::Wait, ..) => words::DRAG_WAIT.into(),
+        Subject::Edge(Edge::End, ..) => word("chart-drag-end").into(),
+        Subject::Edge(Edge::Wait, ..) => word("chart-drag-wait").into(),
         Subject::Offer(_, ref note) | Subject::Note(ref note) => note.clone(),
     })
 }

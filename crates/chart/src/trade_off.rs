@@ -5,12 +5,13 @@ use tideline_model::{Interval, Notation, TradeOff, Trial, duration};
 use crate::axis::{self, Gauge};
 use crate::glyph::{self, Glyph, RADIUS};
 use crate::pen::{MARGIN, Pen, beside};
-use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject};
 
 pub fn trade_off(sweep: &TradeOff, frame: Frame) -> Picture {
     let (mut pen, theme, name) = (Pen::new(frame), frame.theme, sweep.setting.word());
-    let legend = [(Glyph::Dot, words::IN_USE), (Glyph::Hollow, words::TRIED)];
-    let top = glyph::heading(&mut pen, words::TRADE_OFF, words::TRADE_OFF_AXES, &legend) + 24.0;
+    let legend = [(Glyph::Dot, word("chart-in-use")), (Glyph::Hollow, word("chart-tried"))];
+    let top = glyph::heading(&mut pen, word("chart-trade-off"), word("chart-trade-off-axes"), &legend) + 24.0;
     let plot =
         Rect::between((MARGIN + 46.0, top), (frame.width - MARGIN - 8.0, frame.height.max(170.0) - 34.0));
     let longest = sweep.trials.iter().map(|trial| trial.delay).max().unwrap_or(0);

@@ -5,7 +5,8 @@ use tideline_model::{ResultKind, ResultPoint, Selection, View};
 use crate::axis::{self, Gauge};
 use crate::glyph::{self, Glyph, Mark};
 use crate::pen::{Pen, RIGHT, beside};
-use crate::{Font, Frame, Picture, Plane, Point, Rect, Scale, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Point, Rect, Scale};
 
 const KINDS: [ResultKind; 5] =
     [ResultKind::Update, ResultKind::Early, ResultKind::Final, ResultKind::Late, ResultKind::Tombstone];
@@ -15,7 +16,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let kinds = KINDS.into_iter().filter(|&kind| view.points.iter().any(|point| point.kind == kind));
     let legend: Vec<_> = kinds.map(|kind| (glyph_of(kind), words::result_kind(kind))).collect();
     let measured = words::emission_axis(view.fields.first().map_or("", String::as_str));
-    let top = glyph::heading(&mut pen, words::VALUES, &measured, &legend) + 14.0;
+    let top = glyph::heading(&mut pen, word("chart-values"), &measured, &legend) + 14.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let plot = Rect::between((left, top), (right, frame.height.max(130.0) - 30.0));
     let clock = Scale::new(axis::clock_across(view), left, right);

@@ -5,7 +5,8 @@ use tideline_model::{Lane, ProgressLine, RecordMark, View};
 use crate::bar::{self, Bar};
 use crate::glyph::{self, Glyph, Mark};
 use crate::pen::{CENTRE, MARGIN, Pen, RIGHT};
-use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject, axis, progress, words};
+use crate::words::{self, word};
+use crate::{Font, Frame, Picture, Plane, Rect, Scale, Subject, axis, progress};
 
 /// The distance between rows of windows: where there is room, where a label still fits, and at the least.
 const ROOMY: f32 = 24.0;
@@ -16,7 +17,7 @@ const LANE_PADDING: f32 = 6.0;
 const FOOTER: f32 = 28.0;
 
 pub fn draw(view: &View, frame: Frame) -> Picture {
-    titled(words::WINDOWS, glyph::record_legend(view), view, frame)
+    titled(word("chart-windows"), glyph::record_legend(view), view, frame)
 }
 
 /// The chart as one of several that are compared.

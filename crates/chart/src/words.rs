@@ -4,88 +4,77 @@ use tideline_model::{
     Cell, Fate, IncidentKind, MAX_TIME, Mark, Millis, Notation, OffsetLane, Phase, Reader, ResultKind,
     TimeDomain, Trial, duration, percent,
 };
+use tideline_words::{Catalogue, say};
 
-pub const WINDOWS: &str = "Windows";
-pub const PROGRESS: &str = "Progress";
-pub const VALUES: &str = "Results";
-pub const OFFSETS: &str = "Offsets";
-pub const OFFSET_AXIS: &str = "offset →";
-pub const LAG: &str = "Lag";
-pub const LAG_AXIS: &str = "log end − committed, arrival time →";
-pub const ARRIVAL_AXIS: &str = "arrival time ↓";
-pub const TRADE_OFF: &str = "Trade-off";
-pub const TRADE_OFF_AXES: &str = "records dropped ↑, delay of results →";
-pub const IN_USE: &str = "in use";
-pub const TRIED: &str = "click to use";
-pub const NO_DELAY: &str = "no delay";
-pub const DRAG_END: &str = "Drag to change the size";
-pub const DRAG_WAIT: &str = "Drag to change how long it waits";
+static WORDS: Catalogue = Catalogue::new(include_str!("../messages/en.txt"));
+
+pub fn word(name: &str) -> &'static str {
+    WORDS.word(name)
+}
 
 pub fn time_axis(domain: TimeDomain) -> &'static str {
-    match domain {
-        TimeDomain::Event => "event time →",
-        TimeDomain::Processing => "processing time →",
-    }
+    word(match domain {
+        TimeDomain::Event => "chart-event-time",
+        TimeDomain::Processing => "chart-processing-time",
+    })
 }
 
 pub fn emission_axis(field: &str) -> String {
-    format!("{field} as emitted, arrival time →")
+    say!(WORDS, "chart-emission-axis", field)
 }
 
 pub fn fate(fate: Option<Fate>) -> &'static str {
-    match fate {
-        None => "not yet arrived",
-        Some(Fate::InOrder) => "in order",
-        Some(Fate::OutOfOrder) => "out of order",
-        Some(Fate::InGrace) => "late, but counted",
-        Some(Fate::PartlyLate) => "partly late",
-        Some(Fate::Dropped) => "dropped",
-        Some(Fate::Filtered) => "filtered",
-        Some(Fate::Unassigned) => "in no window",
-    }
+    word(match fate {
+        None => "chart-not-yet-arrived",
+        Some(Fate::InOrder) => "chart-in-order",
+        Some(Fate::OutOfOrder) => "chart-out-of-order",
+        Some(Fate::InGrace) => "chart-late-but-counted",
+        Some(Fate::PartlyLate) => "chart-partly-late",
+        Some(Fate::Dropped) => "chart-dropped",
+        Some(Fate::Filtered) => "chart-filtered",
+        Some(Fate::Unassigned) => "chart-in-no-window",
+    })
 }
 
 /// What a term in a legend or a label means.
 pub fn meaning(term: &str) -> Option<&'static str> {
-    Some(match term {
-        "in order" => "No record before it has a later timestamp.",
-        "out of order" => "It arrived after a record with a later timestamp, and was still counted.",
-        "dropped" => "The engine threw it away. Select one to see why.",
-        "partly late" => "Some of its windows had closed, and the others counted it.",
-        "not yet arrived" => "It arrives after the playhead.",
-        "grace" => "How long past its end a window still takes records.",
-        "lateness" => "How long after it has fired a window still takes records, and fires again.",
-        "gap" => "A record within this time of a session joins it.",
-        "stream time" => "The highest timestamp seen so far. Only a newer record moves it.",
-        "watermark" => {
-            "The engine's claim that no older records are still to come. Windows fire as it passes them."
-        }
-        "update" => "The window's value so far. A later result may replace it.",
-        "early" => "A timer's report on a window that is still open.",
-        "final" => "The value when the window's time was up.",
-        "late" => "A late record changed a window that had already fired.",
-        "tombstone" => "It takes back the result of a session that has grown or merged.",
-        _ => return None,
-    })
+    const TERMS: [&str; 12] = [
+        "in-order",
+        "out-of-order",
+        "dropped",
+        "partly-late",
+        "not-yet-arrived",
+        "stream-time",
+        "watermark",
+        "update",
+        "early",
+        "final",
+        "late",
+        "tombstone",
+    ];
+    // A setting goes by its keyword in every language.
+    let setting = ["grace", "lateness", "gap"].into_iter().find(|&keyword| keyword == term);
+    let name = setting.or_else(|| TERMS.into_iter().find(|name| word(&format!("chart-{name}")) == term))?;
+    Some(word(&format!("meaning-{name}")))
 }
 
 pub fn phase(phase: Phase) -> &'static str {
-    match phase {
-        Phase::Open => "open",
-        Phase::InGrace => "in grace",
-        Phase::Closed => "closed",
-        Phase::Expired => "expired",
-    }
+    word(match phase {
+        Phase::Open => "chart-open",
+        Phase::InGrace => "chart-in-grace",
+        Phase::Closed => "chart-closed",
+        Phase::Expired => "chart-expired",
+    })
 }
 
 pub fn result_kind(kind: ResultKind) -> &'static str {
-    match kind {
-        ResultKind::Update => "update",
-        ResultKind::Final => "final",
-        ResultKind::Early => "early",
-        ResultKind::Late => "late",
-        ResultKind::Tombstone => "tombstone",
-    }
+    word(match kind {
+        ResultKind::Update => "chart-update",
+        ResultKind::Final => "chart-final",
+        ResultKind::Early => "chart-early",
+        ResultKind::Late => "chart-late",
+        ResultKind::Tombstone => "chart-tombstone",
+    })
 }
 
 /// A stream time or a watermark. The end of the input moves it past every time.
@@ -95,88 +84,90 @@ pub fn reached(label: &str, value: Millis, notation: Notation) -> String {
 
 /// Hours away, seconds are noise.
 pub fn closes_in(wait: Millis) -> String {
-    format!("closes in {}", duration(if wait > 3_600_000 { wait - wait % 60_000 } else { wait }))
+    say!(
+        WORDS,
+        "chart-closes-in",
+        wait = duration(if wait > 3_600_000 { wait - wait % 60_000 } else { wait })
+    )
 }
 
 pub fn now(time: &str) -> String {
-    format!("now {time}")
+    say!(WORDS, "chart-now", time)
 }
 
 pub fn behind(length: Millis) -> String {
-    format!("{} behind", duration(length))
+    say!(WORDS, "chart-behind", length = duration(length))
 }
 
 pub fn too_late(bounds: &str) -> String {
-    format!("too late for {bounds}")
+    say!(WORDS, "chart-too-late", bounds)
 }
 
 pub fn record_tip(time: &str, arrival: &str, value: &str, partition: u16) -> String {
-    let value = if value.is_empty() { String::new() } else { format!("\nvalue {value}") };
-    format!("at {time}, arrives at {arrival} on partition {partition}{value}")
+    let times = say!(WORDS, "tip-times", time, arrival, partition);
+    if value.is_empty() { times } else { [times, say!(WORDS, "tip-value", value)].join("\n") }
 }
 
 pub fn trial_tip(setting: &str, trial: &Trial) -> String {
     let (value, delay) = (duration(trial.value), duration(trial.delay));
-    format!(
-        "{setting}={value}\ndrops {}, and results come {delay} after their window",
-        percent(trial.dropped)
-    )
+    format!("{setting}={value}\n{}", say!(WORDS, "tip-trial", share = percent(trial.dropped), delay))
 }
 
 pub fn result_tip(value: f64, at: &str) -> String {
-    format!("{value}, emitted at {at}")
+    say!(WORDS, "tip-result", value, at)
 }
 
 pub fn mark(mark: Mark) -> &'static str {
-    match mark {
-        Mark::Waiting => "waiting",
-        Mark::Once => "processed once",
-        Mark::Repeated => "repeated",
-        Mark::Skipped => "skipped",
-    }
+    word(match mark {
+        Mark::Waiting => "chart-waiting",
+        Mark::Once => "chart-processed-once",
+        Mark::Repeated => "chart-repeated",
+        Mark::Skipped => "chart-skipped",
+    })
 }
 
 pub fn incident(kind: IncidentKind) -> &'static str {
-    match kind {
-        IncidentKind::Change => "join or leave",
-        IncidentKind::Failure => "failure",
-        IncidentKind::Rebalance => "rebalance",
-    }
+    word(match kind {
+        IncidentKind::Change => "chart-join-or-leave",
+        IncidentKind::Failure => "chart-failure",
+        IncidentKind::Rebalance => "chart-rebalance",
+    })
 }
 
 /// What a lane's cells do not show.
 pub fn partition_facts(lane: &OffsetLane) -> String {
     let is_cut = lane.first > 0 || lane.cells.len() < lane.end.records as usize;
     let facts = [
-        (!lane.exists).then(|| "not added yet".into()),
-        (lane.exists && lane.end.records == 0).then(|| "empty".into()),
-        is_cut.then(|| format!("end {}", lane.end.offset)),
+        (!lane.exists).then(|| say!(WORDS, "chart-not-added")),
+        (lane.exists && lane.end.records == 0).then(|| say!(WORDS, "chart-empty")),
+        is_cut.then(|| say!(WORDS, "chart-end", offset = lane.end.offset)),
         lane.share.filter(|_| lane.end.records > 0).map(|share| format!("{share}%")),
-        lane.broker.map(|broker| format!("broker {broker}")),
+        lane.broker.map(|broker| say!(WORDS, "chart-broker", broker)),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 pub fn owner(reader: &Reader) -> String {
     match (&reader.owner, reader.position.map(|it| it.offset)) {
-        (Some(owner), Some(position)) => format!("{owner} at {position}"),
-        (Some(owner), None) => format!("{owner} is not reading"),
-        (None, _) => "no owner".into(),
+        (Some(owner), Some(position)) => say!(WORDS, "chart-owner-at", owner, position),
+        (Some(owner), None) => say!(WORDS, "chart-not-reading", owner),
+        (None, _) => say!(WORDS, "chart-no-owner"),
     }
 }
 
 pub fn committed(offset: Option<i64>) -> String {
-    offset.map_or("no commit".into(), |offset| format!("committed {offset}"))
+    offset.map_or(say!(WORDS, "chart-no-commit"), |offset| say!(WORDS, "chart-committed", offset))
 }
 
 pub fn idle(group: &str, members: &[String]) -> String {
-    format!("Idle in {group}, with no partition: {}.", members.join(", "))
+    say!(WORDS, "chart-idle", group, members = members.join(", "))
 }
 
 pub fn more_partitions(count: u32) -> String {
-    format!("Partitions not shown: {count}.")
+    say!(WORDS, "chart-more-partitions", count)
 }
 
 pub fn offset_tip(Cell { offset, key, value, .. }: &Cell, time: &str) -> String {
-    format!("offset {offset}, at {time}\nkey \u{2068}{key}\u{2069}, value \u{2068}{value}\u{2069}")
+    let [key, value] = [key, value].map(|text| format!("\u{2068}{text}\u{2069}"));
+    [say!(WORDS, "tip-offset", offset, time), say!(WORDS, "tip-content", key, value)].join("\n")
 }

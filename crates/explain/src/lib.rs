@@ -1,6 +1,5 @@
 //! Puts a run's decisions into sentences with the real numbers, and suggests what to change.
 
-mod catalogue;
 mod group;
 mod narrator;
 mod record;
@@ -11,10 +10,10 @@ mod study;
 mod surprise;
 mod window;
 
-pub use catalogue::{Catalogue, Filling};
 pub use group::GroupNarrator;
 pub use narrator::{Lines, Narrator, Sentence, brief};
 pub use record::Reception;
 pub use remedy::{Remedy, as_written};
 pub use standing::{Hold, Standing};
 pub use study::{Output, Suspect};
+pub use tideline_words::{Filling, say};

@@ -8,8 +8,9 @@ use tideline_model::{
     Engine, Grouping, Millis, Query, Scenario, Setting, Span, TimeDomain, Tone, TopicId, duration,
 };
 use tideline_sim::{KeyId, NULL_KEY, Plan, QueryRun, Run, Timekeeping};
+use tideline_words::{Catalogue, Filling, say};
 
-use crate::{Catalogue, Filling, say};
+static SENTENCES: Catalogue = Catalogue::new(include_str!("../messages/en.txt"));
 
 /// Longer keys and values are cut in sentences and labels.
 const LONGEST_TEXT: usize = 60;
@@ -20,7 +21,6 @@ const ISOLATE: char = '\u{2068}';
 const END_OF_ISOLATE: char = '\u{2069}';
 
 pub struct Narrator<'a> {
-    pub catalogue: &'a Catalogue,
     pub scenario: &'a Scenario,
     pub run: &'a Run,
     /// Without one, the records of `topic` are only looked at.
@@ -52,7 +52,7 @@ pub(crate) enum Mark {
 
 impl Narrator<'_> {
     pub fn say(&self, name: &str, filling: &Filling) -> String {
-        self.catalogue.say(name, filling)
+        SENTENCES.say(name, filling)
     }
 
     pub(crate) fn sentence(

@@ -30,7 +30,7 @@ impl Narrator<'_> {
         let log = &self.run.logs[topic];
         let (row, headline, text) = self.stuck(topic, log).or_else(|| self.hashed_apart(topic, log))?;
         let subject =
-            Selection::Offset { topic: topic as u32, partition: log.partition(row), offset: log.offset(row) };
+            Selection::Offset { topic: topic as u32, partition: log.partition(row), nth: log.nth(row) };
         Some((subject, self.sentence(Tone::Plain, headline, text)))
     }
 

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use tideline_core::Moment;
-use tideline_explain::{Catalogue, Narrator};
+use tideline_explain::Narrator;
 use tideline_expr::Value;
 use tideline_lang::Parsed;
 use tideline_model::{Diagnostic, Outcome, Scenario, Span};
@@ -27,7 +27,6 @@ pub struct Session {
     pub(crate) run: Run,
     /// The rows of each pull at the end of the run.
     pub(crate) answers: Vec<Vec<Value>>,
-    pub(crate) catalogue: Catalogue,
     /// What is shown of a scenario without queries.
     onlooker: QueryRun,
     /// For each query, or for the onlooker.
@@ -67,12 +66,10 @@ impl Produced {
         let shown = run.logs.get(shown_topic(&run)).filter(|_| run.queries.is_empty());
         let onlooker = QueryRun::onlooker(shown.cloned().unwrap_or_default());
         let memos = (0..run.queries.len().max(1)).map(|_| RefCell::default()).collect();
-        let catalogue = Catalogue::english();
         let mut session = Session {
             produced: self,
             run,
             answers: Vec::new(),
-            catalogue,
             onlooker,
             memos,
             line_starts: OnceCell::new(),
@@ -177,8 +174,8 @@ impl tideline_explain::Lines for Session {
 impl<'a> Stage<'a> {
     pub fn narrator(&self) -> Narrator<'a> {
         let Self { session, query, topic, outcome, .. } = *self;
-        let (catalogue, scenario, run) = (&session.catalogue, session.scenario(), &session.run);
-        Narrator { catalogue, scenario, run, query, topic, outcome, lines: session }
+        let (scenario, run) = (session.scenario(), &session.run);
+        Narrator { scenario, run, query, topic, outcome, lines: session }
     }
 }
 
