@@ -30,7 +30,7 @@ const CAUSES: [(&str, &str); 16] = [
     ("lost-message", "It had committed offset 2 before processing its batch"),
     (
         "rebalance",
-        "c1 gave up partitions at 9s, in the rebalance that began when c2 joined at 7s, before that was",
+        "c1 gave up partitions at 9s, in the rebalance that began when c2 joined at 7s, without having committed",
     ),
     ("two-hashes", "by CRC32, librdkafka’s default hash. Java’s murmur2 sends that key to partition 1."),
     ("keyless", "Keyless records do not take turns: the producer sticks to one partition"),
