@@ -1,5 +1,7 @@
 //! SQL's `CAST`. Whole numbers wrap and decimals round half up, as in Java.
 
+use std::num::NonZeroU64;
+
 use bigdecimal::num_bigint::BigInt;
 use bigdecimal::{BigDecimal, RoundingMode, ToPrimitive};
 
@@ -47,8 +49,15 @@ pub(crate) fn number(value: &Value, to: &Type) -> Outcome {
             return Err(Failure::expected(format_args!("of type {to}"), value));
         }
         (_, Type::Double) => value.double()?.into(),
-        (_, Type::Decimal { scale, .. }) => {
-            let rounded = value.decimal()?.with_scale_round((*scale).into(), RoundingMode::HalfUp);
+        (_, Type::Decimal { precision, scale }) => {
+            let exact = match (value, NonZeroU64::new((*precision).into())) {
+                // Java rounds a double's exact binary value twice: to the precision, and then to the scale.
+                (Value::Double(double), Some(precision)) if let Ok(exact) = BigDecimal::try_from(*double) => {
+                    exact.with_precision_round(precision, RoundingMode::HalfUp)
+                }
+                _ => value.decimal()?.into_owned(),
+            };
+            let rounded = exact.with_scale_round((*scale).into(), RoundingMode::HalfUp);
             fit(&Value::exact(rounded)?, to)?
         }
         (Value::Double(double), Type::Int) => i64::from(*double as i32).into(),

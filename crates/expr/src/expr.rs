@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use crate::function::Function;
+use crate::function::{self, Function};
 use crate::{Arithmetic, Codec, Comparison, Type, Value};
 
 /// What an expression can read.
@@ -115,6 +115,11 @@ impl Expr {
 
     pub fn call(function: &'static Function, args: impl IntoIterator<Item = Expr>) -> Self {
         Self::Call(function, args.into_iter().collect(), Box::default())
+    }
+
+    /// A call of a function that is known to be built in.
+    pub fn builtin(name: &str, args: impl IntoIterator<Item = Expr>) -> Self {
+        Self::call(function::named(name).expect("the function is built in"), args)
     }
 
     pub fn is_null(self) -> Self {

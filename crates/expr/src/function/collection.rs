@@ -180,6 +180,16 @@ fn pair((key, value): &(Rc<str>, Value)) -> [Value; 2] {
     [Value::Text(key.clone()), value.clone()]
 }
 
+/// Java's `Collectors.toMap`, which takes no null value and no key twice.
+fn collect_map(entries: Vec<(Rc<str>, Value)>) -> Outcome {
+    let usable = entries.iter().filter(|(_, value)| !value.is_null()).count();
+    let (count, map) = (entries.len(), java::hash_map(entries, DEFAULT_CAPACITY));
+    if usable.min(map.fields()?.len()) < count {
+        return Err(Failure::new("the map would have a null value, or a key twice"));
+    }
+    Ok(map)
+}
+
 fn filter(args: &[Value], lambdas: &Lambdas) -> Outcome {
     fn keep<T: Clone>(all: &[T], test: impl Fn(&T) -> Outcome) -> Result<Vec<T>, Failure> {
         let kept = all.iter().map(|item| Ok(test(item)?.truth()?.then(|| item.clone())));
@@ -187,9 +197,7 @@ fn filter(args: &[Value], lambdas: &Lambdas) -> Outcome {
     }
     Ok(match &args[0] {
         Value::Null => Value::Null,
-        Value::Object(entries) => {
-            java::hash_map(keep(entries, |entry| lambdas.apply(0, &pair(entry)))?, DEFAULT_CAPACITY)
-        }
+        Value::Object(entries) => collect_map(keep(entries, |entry| lambdas.apply(0, &pair(entry)))?)?,
         items => Value::array(keep(items.items()?, |item| lambdas.apply(0, std::slice::from_ref(item)))?),
     })
 }
@@ -215,10 +223,7 @@ fn transform(args: &[Value], lambdas: &Lambdas) -> Outcome {
             let entry = |entry: [Value; 2]| {
                 Ok((lambdas.apply(0, &entry)?.to_string().into(), lambdas.apply(1, &entry)?))
             };
-            Ok(java::hash_map(
-                entries.iter().map(pair).map(entry).collect::<Result<Vec<_>, _>>()?,
-                DEFAULT_CAPACITY,
-            ))
+            collect_map(entries.iter().map(pair).map(entry).collect::<Result<_, _>>()?)
         }
         items => {
             Value::try_array(items.items()?.iter().map(|item| lambdas.apply(0, std::slice::from_ref(item))))

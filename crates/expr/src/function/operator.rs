@@ -14,8 +14,6 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Total(|args| Ok(if args[0].equals(&args[1]) { Value::Null } else { args[0].clone() }))),
 ];
 
-/// The first argument that is not null.
-pub static COALESCE: Function = scalar("COALESCE", &[], "", Total(coalesce));
 /// Whether two values are equal, or both null.
 pub static SAME: Function =
     scalar("IS DISTINCT FROM", &[], "", Total(|args| Ok(args[0].equals(&args[1]).into())));

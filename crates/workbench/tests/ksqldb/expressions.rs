@@ -24,6 +24,7 @@ fn decimals_keep_their_scale_and_never_round_by_themselves() {
         ("CAST(n AS DECIMAL(3, 0)) / CAST(2 AS DECIMAL(1, 0))", "3.500000"),
         ("CAST(price AS DECIMAL(2, 0))", "2"),
         ("CAST(1000 AS DECIMAL(4, 1))", "null"),
+        ("CAST(1.149e0 AS DECIMAL(3, 1))", "1.2"),
         ("price * 2e0", "3.0"),
     ]);
 }
@@ -56,6 +57,8 @@ fn a_comparison_with_null_is_false() {
 fn literals_in_a_list_take_its_type() {
     check(&[
         ("n IN (1.5, '7')", "true"),
+        ("ARRAY[n, nothing] IN (ARRAY['7', NULL])", "true"),
+        ("NULL IN (NULL)", "false"),
         ("ARRAY[n, 2.5, '1']", "[7.0,2.5,1.0]"),
         ("ARRAY[text, 5]", r#"["Tide","5"]"#),
     ]);

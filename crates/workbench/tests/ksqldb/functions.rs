@@ -65,6 +65,7 @@ fn numbers_and_collections() {
         ("SLICE(ARRAY[1, 2], 2, 3)", "null"),
         ("MAP_KEYS(tags)", r#"["fig","apple","pear"]"#),
         ("TRANSFORM(ARRAY[1, 2], x => REDUCE(ARRAY[10, 20], n, (s, y) => s + x * y))", "[37,67]"),
+        ("TRANSFORM(tags, (k, v) => 'same', (k, v) => v)", "null"),
         ("CONVERT_TZ(FROM_UNIXTIME(0), 'UTC', 'America/New_York')", "-18000000"),
     ]);
 }

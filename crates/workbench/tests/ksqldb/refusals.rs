@@ -80,6 +80,7 @@ fn a_key_lookup_takes_one_limit_on_each_side() {
             &format!("{table} SELECT * FROM t WHERE n = 1 AND WINDOWEND > 1 AND 5 <= WINDOWEND;"),
             "5 <= WINDOWEND | a key lookup",
         ),
+        (&format!("{table} SELECT * FROM t WHERE n = 1.5;"), "1.5 | the key is INTEGER"),
         (&format!("{table} SELECT * FROM t WHERE c IS NULL;"), "c IS NULL | a pull query's WHERE takes"),
     ]);
 }

@@ -82,7 +82,7 @@ impl Binder<'_> {
             }
             (_, operands) => (operands, &[][..]),
         };
-        let (resolved, carried) = self.on_rows("another aggregate", |binder| {
+        let (resolved, carried) = self.on_rows("an aggregate's argument", |binder| {
             Checked::Ok((binder.resolve(callee, operands, node.span)?, binder.bind_all(carried)?))
         })?;
         let (mut args, mut result) = (resolved.args, resolved.result);

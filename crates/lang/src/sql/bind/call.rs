@@ -85,12 +85,16 @@ pub(super) struct Resolved {
 
 impl<'a> Binder<'a> {
     pub(super) fn callee(&self, name: &Name) -> Checked<Callee<'a>> {
+        self.lookup(name).ok_or_else(|| self.unknown_function(name))
+    }
+
+    fn lookup(&self, name: &Name) -> Option<Callee<'a>> {
         let user = self.functions.iter().find(|function| function.name == name.text).map(Callee::User);
         let native =
             [("FIRST", "EARLIEST_BY_OFFSET"), ("LAST", "LATEST_BY_OFFSET"), ("STDDEV", "STDDEV_SAMPLE")];
         let alias = native.iter().find(|(alias, _)| self.is_native() && *alias == &*name.text);
         let builtin = function::named(alias.map_or(&name.text, |(_, builtin)| builtin));
-        user.or(builtin.map(Callee::Builtin)).ok_or_else(|| self.unknown_function(name))
+        user.or(builtin.map(Callee::Builtin))
     }
 
     pub fn unknown_function(&self, name: &Name) -> Diagnostic {
@@ -117,6 +121,14 @@ impl<'a> Binder<'a> {
         }
     }
 
+    /// The first call within a node of this kind of function or, for `None`, of an unknown one.
+    pub fn find_call<'n>(&self, kind: Option<Kind>, node: &'n Node) -> Option<&'n Node> {
+        match &node.form {
+            Form::Call(name) if self.lookup(name).map(Callee::kind) == kind => Some(node),
+            _ => node.operands.iter().find_map(|operand| self.find_call(kind, operand)),
+        }
+    }
+
     pub(super) fn call(&mut self, name: &Name, node: &Node) -> Checked<(Expr, Type)> {
         let callee = self.callee(name)?;
         let refuse = |what| {
@@ -131,7 +143,10 @@ impl<'a> Binder<'a> {
                 Err(Diagnostic::error(node.span, format!("the aggregate {} needs GROUP BY", name.text))
                     .with_hint("group by the other columns, or by a constant for one total"))
             }
-            (Kind::Aggregate, Allows::Scalars) => refuse("an aggregate"),
+            (Kind::Aggregate, Allows::Scalars) => {
+                let refusal = refuse("an aggregate");
+                self.bind_all(&node.operands).and(refusal)
+            }
             (Kind::Table, Allows::TableFunctions) => {
                 let (list, of) =
                     self.on_rows("another table function", |binder| binder.scalar(callee, node))?;
@@ -139,12 +154,7 @@ impl<'a> Binder<'a> {
                 let items = Expr::Parameter { up: self.scopes.len(), index: 0 };
                 Ok((items.item(self.tables.len() - 1), of))
             }
-            (Kind::Table, Allows::Aggregates(_)) => Err(Diagnostic::error(
-                node.span,
-                format!("the table function {} cannot be used with GROUP BY", name.text),
-            )
-            .with_hint("create a stream with it, and aggregate that")),
-            (Kind::Table, Allows::Scalars) if !self.is_native() => refuse("a table function"),
+            (Kind::Table, _) if !self.is_native() => refuse("a table function"),
             _ => self.scalar(callee, node),
         }
     }

@@ -64,7 +64,7 @@ impl Binder<'_> {
             })?;
         }
         if common == Type::Null {
-            return Err(untyped(&format!("all of {list}"), members[0].span));
+            return Err(untyped(&format!("everything in {list}"), members[0].span));
         }
         Ok((members.into_iter().map(|member| member.cast(&common)).collect::<Checked<_>>()?, common))
     }
@@ -93,7 +93,8 @@ fn admit(common: &Type, member: &Typed) -> Option<Type> {
     let admit_parts =
         |inner: &Type| member.parts.iter().try_fold(inner.clone(), |inner, part| admit(&inner, part));
     match (common, &member.of, member.literal()) {
-        (Type::Null, ..) | (_, Type::Null, _) => widen(common, &member.of),
+        (Type::Null, ..) => Some(member.of.clone()),
+        (_, _, Some(Value::Null)) => Some(common.clone()),
         (Type::Array(item), Type::Array(_), _) if !member.parts.is_empty() => {
             admit_parts(item).map(Type::array)
         }

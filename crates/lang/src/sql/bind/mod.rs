@@ -16,6 +16,7 @@ use tideline_expr::{Conversion, Expr, Field, Type, Value};
 use tideline_model::{Aggregate, Diagnostic, Span};
 
 pub use self::call::{UserBody, UserFunction};
+pub use self::common::widen;
 pub use self::names::{Column, Columns, Names, Role};
 pub use self::operators::untyped;
 use super::Checked;

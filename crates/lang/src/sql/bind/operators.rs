@@ -1,5 +1,5 @@
-use tideline_expr::function::operator::{COALESCE, IN, LIKE, SAME};
-use tideline_expr::{Arithmetic, Comparison, Conversion, Expr, Type, Value, function};
+use tideline_expr::function::operator::{IN, LIKE, SAME};
+use tideline_expr::{Arithmetic, Comparison, Conversion, Expr, Type, Value};
 use tideline_model::{Diagnostic, Span};
 
 use super::{Binder, Typed};
@@ -32,6 +32,7 @@ impl Binder<'_> {
                 truth(Expr::Not(Expr::call(&SAME, comparable(Comparison::Equal, nth(0), nth(1))?).into()))
             }
             Form::IsNull => truth(nth(0).expr.is_null()),
+            Form::In if operands[0].of == Type::Null => truth(Expr::Literal(false.into())),
             Form::In => truth(Expr::call(
                 &IN,
                 self.unify(operands, "the IN list")?.0.into_iter().map(|item| item.expr),
@@ -60,8 +61,7 @@ impl Binder<'_> {
     fn concat(&self, operands: Vec<Typed>) -> Bound {
         if !self.is_native() {
             let parts = operands.into_iter().map(|part| Ok(part.expect(&Type::String, "||")?.expr.or_null()));
-            let concat = function::named("CONCAT").expect("CONCAT is built in");
-            return Ok((Expr::call(concat, parts.collect::<Checked<Vec<_>>>()?), Type::String));
+            return Ok((Expr::builtin("CONCAT", parts.collect::<Checked<Vec<_>>>()?), Type::String));
         }
         let mut parts = Vec::new();
         for part in operands {
@@ -81,7 +81,8 @@ impl Binder<'_> {
             _ if self.is_native() => Ok((apply(a, b), Type::Any)),
             // Java's `+` writes a null string as "null".
             (Type::String, Type::String) if operator == Arithmetic::Add => {
-                let spelled = |part: Typed| Expr::call(&COALESCE, [part.expr, Expr::Literal("null".into())]);
+                let spelled =
+                    |part: Typed| Expr::builtin("COALESCE", [part.expr, Expr::Literal("null".into())]);
                 Ok((Expr::Concat(vec![spelled(a), spelled(b)]), Type::String))
             }
             (x, y) if !x.is_number() || !y.is_number() => {
@@ -173,6 +174,7 @@ fn field(base: Typed, name: &Name) -> Bound {
 fn index(base: Typed, index: Typed) -> Bound {
     let (of, index) = match &base.of {
         Type::Any => (Type::Any, index),
+        Type::Array(item) if index.of == Type::BigInt => ((**item).clone(), index),
         Type::Array(item) => ((**item).clone(), index.expect(&Type::Int, "an array's index")?),
         Type::Map(value) => ((**value).clone(), index.expect(&Type::String, "a map's key")?),
         other => {

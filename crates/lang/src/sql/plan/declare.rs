@@ -70,6 +70,12 @@ impl<'a> Properties<'a> {
         self.get(name).map(parse).transpose()
     }
 
+    pub fn time_column(self) -> Option<Name> {
+        let Name { text, span } = self.get("TIMESTAMP")?;
+        let quoted = text.strip_prefix('`').and_then(|name| name.strip_suffix('`'));
+        Some(Name { text: quoted.map_or_else(|| text.to_uppercase(), String::from).into(), span })
+    }
+
     /// The format of the key or the value.
     fn format(
         self,
@@ -224,16 +230,8 @@ impl Planner<'_> {
         partitions: u16,
     ) -> Checked<Source> {
         source.check_formats()?;
-        if let Some(Name { text, span }) = properties.get("TIMESTAMP") {
-            let text = text
-                .strip_prefix('`')
-                .and_then(|name| name.strip_suffix('`'))
-                .map_or_else(|| text.to_uppercase(), String::from);
-            source.time =
-                Some(source.time_in(
-                    &Name { text: text.into(), span },
-                    properties.get("TIMESTAMP_FORMAT").as_ref(),
-                )?);
+        if let Some(column) = properties.time_column() {
+            source.time = Some(source.time_in(&column, properties.get("TIMESTAMP_FORMAT").as_ref())?);
         }
         let topic = &mut self.scenario.topics[source.topic];
         match properties.parsed::<u16>("PARTITIONS", "a whole number")? {

@@ -1,5 +1,6 @@
 //! The key of a query's results: the source's, or a new one from GROUP BY or PARTITION BY.
 
+use tideline_expr::function::Kind;
 use tideline_expr::{Codec, Expr, Type};
 use tideline_model::{Diagnostic, Emit, Millis, Span, Spanned, WindowKind, Windowing, duration};
 
@@ -7,7 +8,7 @@ use super::projection::Namer;
 use super::source::assemble;
 use crate::sql::Checked;
 use crate::sql::bind::{Allows, Binder, Column, Columns, Role};
-use crate::sql::syntax::{Form, Node, Select};
+use crate::sql::syntax::{Form, Item, Node, Select};
 use crate::suggest::fix;
 
 const DAY: Millis = 86_400_000;
@@ -53,6 +54,24 @@ pub fn keys(binder: &mut Binder, select: &Select, columns: &Columns) -> Checked<
     Ok(keys)
 }
 
+/// A query with GROUP BY needs an aggregate, and can have no table function.
+pub fn check_calls(binder: &Binder, select: &Select) -> Checked<()> {
+    let Some(group_by) = &select.group_by else { return Ok(()) };
+    let items =
+        select.items.iter().filter_map(|item| if let Item::One(node, _) = item { Some(node) } else { None });
+    let find = |kind| items.clone().chain(&select.having).find_map(|node| binder.find_call(kind, node));
+    if let Some(call) = find(Some(Kind::Table)) {
+        let error = Diagnostic::error(call.span, "a table function cannot be used with GROUP BY");
+        return Err(error.with_hint("create a stream with it, and aggregate that"));
+    }
+    // An unknown function is more likely a misspelt aggregate, and is reported as such later.
+    if find(Some(Kind::Aggregate)).or(find(None)).is_none() {
+        let error = Diagnostic::error(group_by.span, "GROUP BY needs an aggregate");
+        return Err(error.with_hint("add one such as COUNT(*) to the SELECT list"));
+    }
+    Ok(())
+}
+
 fn reads_only_keys(node: &Node, columns: &Columns) -> bool {
     match &node.form {
         Form::Name(_, name) => {
@@ -76,11 +95,11 @@ pub fn repartitioned(keys: &[Key], columns: &Columns) -> Vec<Column> {
     keys.iter().map(|key| &key.column).chain(kept).cloned().collect()
 }
 
-/// The group of a row, which it lacks if any part is null or fails.
+/// The group of a row, which it lacks if it has no value, or if any part is null or fails.
 pub fn group(codec: &Codec, keys: &[Key]) -> Expr {
     let parts = || keys.iter().map(|key| key.column.expr.clone());
-    let whole = assemble(codec, parts());
-    if codec.bare { whole } else { whole.unless(Expr::Or(parts().map(Expr::is_null).collect())) }.or_null()
+    let needed = parts().filter(|_| !codec.bare).chain([Expr::Value]);
+    assemble(codec, parts()).unless(Expr::Or(needed.map(Expr::is_null).collect())).or_null()
 }
 
 /// The window with ksqlDB's grace filled in, and a note if that is not zero.

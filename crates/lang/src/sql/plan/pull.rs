@@ -7,7 +7,7 @@ use super::Planner;
 use super::projection;
 use super::source::{Origin, Source, WINDOW_BOUNDS};
 use crate::sql::Checked;
-use crate::sql::bind::{Allows, Binder, Columns, Names, Role, Typed};
+use crate::sql::bind::{Allows, Binder, Columns, Names, Role, Typed, widen};
 use crate::sql::syntax::{Dialect, Form, Node, Select, Shape};
 
 impl Planner<'_> {
@@ -95,9 +95,7 @@ fn check_clauses(select: &Select, source: &Source) -> Checked<()> {
 /// What ksqlDB asks of a WHERE that it may turn into lookups in a store.
 fn check_lookup(binder: &mut Binder, filter: &Node, columns: &Columns) -> Checked<()> {
     match &filter.form {
-        Form::Or | Form::Not => {
-            filter.operands.iter().try_for_each(|part| check_lookup(binder, part, columns))
-        }
+        Form::Or => filter.operands.iter().try_for_each(|part| check_lookup(binder, part, columns)),
         Form::And => {
             filter.operands.iter().try_for_each(|part| check_lookup(binder, part, columns))?;
             let is_keyed = filter.operands.iter().any(|part| {
@@ -120,20 +118,40 @@ fn check_lookup(binder: &mut Binder, filter: &Node, columns: &Columns) -> Checke
         // A lookup compares with each item in turn, so no item changes its type to suit the list.
         Form::In => filter.operands[1..].iter().try_for_each(|item| {
             let operands = vec![filter.operands[0].clone(), item.clone()];
-            binder
-                .bind(&Node {
-                    form: Form::Compare(Comparison::Equal),
-                    operands,
-                    span: item.span,
-                    depth: filter.depth,
-                })
-                .map(drop)
+            let equality = Node {
+                form: Form::Compare(Comparison::Equal),
+                operands,
+                span: item.span,
+                depth: filter.depth,
+            };
+            binder.bind(&equality).and_then(|_| check_lookup(binder, &equality, columns))
         }),
+        Form::Compare(Comparison::Equal) => check_key_type(binder, &filter.operands, columns),
         Form::Compare(_) | Form::IsDistinct | Form::Like | Form::Between => Ok(()),
         _ => Err(Diagnostic::error(
             filter.span,
             "a pull query's WHERE takes comparisons, LIKE, IN and BETWEEN, joined by AND and OR",
         )),
+    }
+}
+
+/// A literal that a key is looked up by must widen to the key's type.
+fn check_key_type(binder: &mut Binder, sides: &[Node], columns: &Columns) -> Checked<()> {
+    let Some(key) = sides.iter().position(|side| role(side, columns) == Some(Role::Key)) else {
+        return Ok(());
+    };
+    let (wanted, other) = (binder.bind(&sides[key])?.of, &sides[1 - key]);
+    match &other.form {
+        Form::Literal(_, given)
+            if matches!(wanted, Type::Int | Type::BigInt)
+                && widen(&wanted, given) != Some(wanted.clone()) =>
+        {
+            Err(Diagnostic::error(
+                other.span,
+                format!("the key is {wanted}, and cannot be looked up by {given}"),
+            ))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -47,6 +47,15 @@ impl Planner<'_> {
             return Err(Diagnostic::error(create.name.span, message)
                 .with_hint(format!("write CREATE {}", shape.word())));
         }
+        if let Some(time) = properties
+            .time_column()
+            .filter(|time| draft.outputs.iter().all(|output| output.name.text != time.text))
+        {
+            return Err(Diagnostic::error(
+                time.span,
+                format!("TIMESTAMP names {}, which the query does not select", time.text),
+            ));
+        }
         let columns = draft.stored_columns(select)?;
         let key = draft.source.formats.key.or((!draft.keys.is_empty()).then_some(Format::Kafka));
         let values = columns.len() - draft.keys.len();
@@ -160,6 +169,7 @@ impl Planner<'_> {
         let keys = grouping::keys(&mut binder, select, &columns)?;
         let rekeys = (select.group_by.is_some() || select.partition_by.is_some())
             && !grouping::are_the_sources(&keys, &columns);
+        grouping::check_calls(&binder, select)?;
         let stand_ins = stand_ins(&keys, rekeys);
         let (allows, selected_keys) = match select.group_by {
             Some(_) => {
@@ -210,10 +220,6 @@ impl Planner<'_> {
         if let Some(having) = &select.having {
             then.push(Spanned { value: Step::FilterTable(binder.condition(having)?), span: having.span });
         }
-        if binder.aggregates.is_empty() {
-            return Err(Diagnostic::error(span, "GROUP BY needs an aggregate")
-                .with_hint("add one such as COUNT(*) to the SELECT list"));
-        }
         Ok(Aggregation {
             // The expression follows once the key's format is known.
             grouping: if regroups {
@@ -237,7 +243,7 @@ fn stand_ins(keys: &[Key], regroups: bool) -> Vec<(Expr, Typed)> {
             _ if !regroups => key.column.expr.clone(),
             [_] => Expr::Key,
             // By place, since the parts' names wait for the aliases in the SELECT list.
-            _ => Expr::call(function::named("MAP_VALUES").expect("it is built in"), [Expr::Key]).item(nth),
+            _ => Expr::builtin("MAP_VALUES", [Expr::Key]).item(nth),
         };
         (key.column.expr.clone(), Typed::new(expr, key.column.of.clone(), key.span))
     };

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use tideline_expr::{Codec, Conversion, Expr, Field, Format, Type, Value, function};
+use tideline_expr::{Codec, Conversion, Expr, Field, Format, Type, Value};
 use tideline_model::{Diagnostic, KeyFormat, Span, Spanned, Step, TopicId};
 
 use crate::sql::Checked;
 use crate::sql::bind::{Column, Columns, Role};
-use crate::sql::syntax::{Declared, Name, Select, Shape};
+use crate::sql::syntax::{Declared, Name, Select, Shape, map_in_key};
 
 pub const PSEUDO_COLUMNS: [(&str, Expr, Type); 3] = [
     ("ROWTIME", Expr::Timestamp, Type::BigInt),
@@ -128,8 +128,12 @@ impl Source {
         let value = match (&of, pattern) {
             (Type::BigInt | Type::Timestamp, None) => expr,
             (Type::String, Some(pattern)) => {
-                let parse = function::named("STRINGTOTIMESTAMP").expect("it is built in");
-                Expr::call(parse, [expr, Expr::Literal(Value::Text(pattern.text.clone()))])
+                let call = |name, first| {
+                    Expr::builtin(name, [first, Expr::Literal(Value::Text(pattern.text.clone()))])
+                };
+                let trial = call("TIMESTAMPTOSTRING", Expr::Literal(Value::Int(0))).constant();
+                trial.map_err(|cause| Diagnostic::error(pattern.span, cause.to_string()))?;
+                call("STRINGTOTIMESTAMP", expr)
             }
             (Type::String, None) => {
                 let error = Diagnostic::error(
@@ -158,10 +162,7 @@ impl Source {
     pub fn check_formats(&self) -> Checked<()> {
         let (keys, values): (Vec<_>, Vec<_>) = self.columns.iter().partition(|column| column.is_key);
         if let Some(key) = keys.iter().find(|key| key.of.contains(&|part| matches!(part, Type::Map(_)))) {
-            return Err(Diagnostic::error(
-                key.name.span,
-                "a key may not contain a MAP, since equal maps can differ as bytes",
-            ));
+            return Err(map_in_key(key.name.span));
         }
         match (self.formats.key, keys.first()) {
             (Some(format), _) => check_format("key", format, &keys)?,

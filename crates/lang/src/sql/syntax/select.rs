@@ -119,7 +119,10 @@ impl Cursor<'_> {
     /// A list of expressions, which may stand in brackets as a whole.
     fn keys(&mut self) -> Checked<Vec<Node>> {
         let mut depth = 0;
-        let mut is_list = self.sees("( )");
+        if self.sees("( )") {
+            return Err(Diagnostic::error(self.span(), "the list of key expressions is empty"));
+        }
+        let mut is_list = false;
         for ahead in (0..).take_while(|&ahead| !matches!(self.peek(ahead), Lexeme::End | Lexeme::Symbol(";")))
         {
             let sees =

@@ -220,7 +220,9 @@ impl Cursor<'_> {
         if self.sees("AS") || self.sees("TIMESTAMP (") || self.sees("TIMESTAMP_LTZ") {
             return Err(self.flink(if self.sees("AS") { "A computed column" } else { "TIMESTAMP(p)" }));
         }
-        let of = self.data_type()?;
+        let of = self
+            .data_type()
+            .map_err(|error| if self.sees_keyed_map() { map_in_key(name.span) } else { error })?;
         if self.sees("HEADERS") || self.sees("HEADER") {
             return Err(self.unsupported("").with_hint("a scenario's records have no headers"));
         }
@@ -235,6 +237,14 @@ impl Cursor<'_> {
             return Err(crate::suggest::did_you_mean(error, right));
         }
         Ok(Declared { name, of, is_key: self.eat(right) })
+    }
+
+    /// Whether the rest of a map's type, which could not be read, belongs to a key.
+    fn sees_keyed_map(&self) -> bool {
+        let closings = (2..).take_while(|&ahead| self.sees_at(ahead, ">")).count();
+        self.sees(",")
+            && closings > 0
+            && ["KEY", "PRIMARY"].iter().any(|word| self.sees_at(2 + closings, word))
     }
 
     fn property(&mut self) -> Checked<Property> {
@@ -298,4 +308,8 @@ impl Cursor<'_> {
     pub fn after<T>(&mut self, phrase: &str, read: impl FnOnce(&mut Self) -> Checked<T>) -> Checked<T> {
         self.expect(phrase).and_then(|()| read(self))
     }
+}
+
+pub fn map_in_key(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "a key may not contain a MAP, since equal maps can differ as bytes")
 }
