@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::Millis;
 
-use crate::Mark;
+use crate::{Mark, Tally};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Offsets {
@@ -68,6 +68,8 @@ pub struct Reader {
     pub owner: Option<String>,
     pub position: Option<Position>,
     pub committed: Option<Position>,
+    pub lag: i64,
+    pub tally: Tally,
     /// One for each cell.
     pub marks: Vec<Mark>,
     /// Sentences, the most important first.

@@ -14,7 +14,7 @@ pub struct Summary {
     /// When the clock starts and stops.
     pub clock: Interval,
     pub records: u32,
-    /// When records were dropped, thinned out for a scrubber.
+    /// When records were dropped, repeated or skipped, thinned out for a scrubber.
     pub drops: Vec<Millis>,
     /// What became of each written record by the end of the run, with its key's colour.
     pub fates: Vec<(Span, Fate, u32)>,

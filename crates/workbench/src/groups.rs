@@ -18,7 +18,7 @@ pub struct Loss {
     /// Who had processed them before. Nobody, if they were skipped.
     pub first_by: Option<MemberId>,
     /// When the first of them got its mark.
-    at: Millis,
+    pub at: Millis,
 }
 
 /// As the run ends, group by group and partition by partition.
@@ -103,6 +103,14 @@ pub fn selected(stage: &Stage, selection: Selection, now: Moment) -> Option<Expl
         }
         _ => None,
     }
+}
+
+/// With no query to take it, what there is to say of a record is what the groups did with it.
+pub fn record(stage: &Stage, row: usize, now: Moment) -> Option<Explanation> {
+    let log = &stage.outcome.input;
+    let offset =
+        Selection::Offset { topic: stage.topic as u32, partition: log.partition(row), nth: log.nth(row) };
+    (stage.query.is_none() && !stage.session.run.groups.is_empty()).then(|| selected(stage, offset, now))?
 }
 
 /// The first loss of a finished run.

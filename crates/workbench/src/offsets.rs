@@ -141,6 +141,8 @@ fn reader(stage: &Stage, group: usize, id: usize, offsets: Range<u32>, now: Mome
         owner: reading.owner.map(|owner| owner.name(&stage.session.scenario().groups[group]).into()),
         position: reading.position,
         committed: reading.committed,
+        lag: reading.lag(),
+        tally: reading.tally,
         marks: offsets.map(|offset| ledger.outcome(offset, clock).mark()).collect(),
         remarks: stage.narrator().group(group).remarks(ledger, now),
     }

@@ -16,7 +16,7 @@ const MOST_FATES: usize = 5000;
 impl Session {
     pub fn summary(&self, query: usize) -> Summary {
         let (stage, scenario, clock) = (self.stage(query), self.scenario(), &self.run.clock);
-        let (outcome, drops) = (stage.outcome, &stage.index().drops);
+        let (outcome, drops, losses) = (stage.outcome, &stage.index().drops, self.losses());
         let drops = drops.iter().step_by(drops.len().div_ceil(MOST_DROP_MARKS).max(1));
         Summary {
             title: scenario.title.clone(),
@@ -26,6 +26,9 @@ impl Session {
             records: self.run.records,
             drops: drops
                 .map(|&drop| outcome.input.clock[outcome.refusals()[drop as usize].row as usize])
+                .chain(
+                    losses.iter().step_by(losses.len().div_ceil(MOST_DROP_MARKS).max(1)).map(|loss| loss.at),
+                )
                 .collect(),
             fates: fates(&stage),
             lesson: scenario.lesson.clone(),

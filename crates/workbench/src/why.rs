@@ -179,6 +179,9 @@ pub fn plain(
 }
 
 fn record(stage: &Stage, page: &Page, row: usize, now: Moment) -> Explanation {
+    if let Some(explanation) = groups::record(stage, row, now) {
+        return explanation;
+    }
     let narrator = stage.narrator();
     let sentence = match stage.outcome.refusal(row) {
         _ if row >= stage.outcome.input.rows_by(now) => narrator.awaited(row),

@@ -66,6 +66,8 @@ pub enum Table {
     Dropped,
     Records,
     Windows,
+    Offsets,
+    Groups,
     Answer(usize),
 }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use tideline_chart::words::{fate, phase, result_kind};
-use tideline_model::{Answer, Lane, Rows, Selection, View, WindowBar};
+use tideline_chart::words::{fate, mark, phase, result_kind};
+use tideline_model::{Answer, Lane, Mark, Reader, Rows, Selection, View, WindowBar};
 use yew::prelude::*;
 
 use super::controls::{pager, tab};
@@ -31,22 +31,24 @@ enum Cell {
 
 pub fn view(state: &State, send: &Send) -> Html {
     let view = &*state.view;
-    let chosen = match state.table {
-        Table::Answer(index) if index >= view.answers.len() => Table::Results,
-        table => table,
-    };
+    let (has_offsets, has_query) = (!view.offsets.lanes.is_empty(), !state.summary.queries.is_empty());
+    let about_results = has_query || !has_offsets;
     let fixed = [
-        (Table::Results, words::RESULTS, Some(view.results.total)),
-        (Table::Dropped, words::DROPPED, Some(view.dropped.total)),
-        (Table::Records, words::RECORDS, None),
-        (Table::Windows, words::WINDOWS, None),
+        about_results.then_some((Table::Results, words::RESULTS, Some(view.results.total))),
+        about_results.then_some((Table::Dropped, words::DROPPED, Some(view.dropped.total))),
+        has_offsets.then_some((Table::Offsets, words::OFFSETS, None)),
+        (!view.offsets.lag.is_empty()).then_some((Table::Groups, words::GROUPS, None)),
+        Some((Table::Records, words::RECORDS, None)),
+        about_results.then_some((Table::Windows, words::WINDOWS, None)),
     ];
     let answers = view
         .answers
         .iter()
         .enumerate()
         .map(|(index, answer)| (Table::Answer(index), answer.title.as_str(), None));
-    let tabs = fixed.into_iter().chain(answers).map(|(table, name, count)| {
+    let tabs: Vec<_> = fixed.into_iter().flatten().chain(answers).collect();
+    let chosen = if tabs.iter().any(|tab| tab.0 == state.table) { state.table } else { tabs[0].0 };
+    let tabs = tabs.into_iter().map(|(table, name, count)| {
         let name = html! { <>{name} if let Some(count) = count { {" "}<small>{count}</small> }</> };
         tab(name, table == chosen, send, Action::Table(table))
     });
@@ -55,6 +57,8 @@ pub fn view(state: &State, send: &Send) -> Html {
         Table::Dropped => dropped(view),
         Table::Records => records(view),
         Table::Windows => windows(view),
+        Table::Offsets => offsets(view),
+        Table::Groups => groups(view),
         Table::Answer(index) => answer(&view.answers[index]),
     };
     let count = |(count, name): (u32, &str)| html! { <li class={(count > 0).then_some("some")}><b>{count}</b>{" "}{name}</li> };
@@ -185,6 +189,47 @@ fn windows(view: &View) -> Sheet<'_> {
         rows: rows.collect(),
         page: None,
     }
+}
+
+fn offsets(view: &View) -> Sheet<'_> {
+    let number =
+        |number: Option<i64>| Cell::Code(number.map(|number| number.to_string()).unwrap_or_default());
+    let mut rows = Vec::new();
+    for lane in view.offsets.lanes.iter().filter(|lane| lane.exists) {
+        let partition = || vec![Cell::Code(lane.label.clone()), number(Some(lane.end.offset))];
+        rows.extend(lane.readers.is_empty().then(|| (None, partition())));
+        for reader in &lane.readers {
+            let Reader { group, ledger, position, committed, lag, tally, .. } = *reader;
+            let mut cells = partition();
+            cells.extend(
+                [view.offsets.lag[group as usize].group.clone(), reader.owner.clone().unwrap_or_default()]
+                    .map(Cell::Code),
+            );
+            cells.extend([position, committed].map(|marker| number(marker.map(|it| it.offset))));
+            cells.extend([lag, tally.repeated.into(), tally.skipped.into()].map(Some).map(number));
+            rows.push((committed.map(|_| Selection::Commit { group, ledger }), cells));
+        }
+    }
+    let mut columns = vec![words::PARTITION, words::END];
+    if !view.offsets.lag.is_empty() {
+        columns.extend([words::GROUP, words::OWNER, words::POSITION, words::COMMITTED, words::LAG]);
+        columns.extend([Mark::Repeated, Mark::Skipped].map(mark));
+    }
+    Sheet { columns, rows, page: None }
+}
+
+fn groups(view: &View) -> Sheet<'_> {
+    let rows = (0..).zip(&view.offsets.lag).flat_map(|(group, line)| {
+        line.incidents.iter().map(move |incident| {
+            let (at, name) =
+                (Cell::Code(view.notation.brief(incident.at)), Cell::Key(line.group.clone(), group));
+            (
+                Some(Selection::Incident { group, event: incident.event }),
+                vec![at, name, Cell::Prose(incident.label.clone())],
+            )
+        })
+    });
+    Sheet { columns: vec![words::AT, words::GROUP, words::EVENT], rows: rows.collect(), page: None }
 }
 
 pub fn answer(answer: &Answer) -> Sheet<'_> {
