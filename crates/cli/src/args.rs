@@ -33,6 +33,8 @@ pub enum Command {
         #[arg(long, value_name = "URL", env = "TIDELINE_URL", default_value = "http://127.0.0.1:8080/")]
         site: String,
     },
+    /// Prints a scenario that sends the records of a dump
+    Import(Box<crate::import::Import>),
 }
 
 #[derive(Args)]

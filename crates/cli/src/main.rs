@@ -1,6 +1,7 @@
 //! The `tideline` command: reads files, calls the workbench, and prints.
 
 mod args;
+mod import;
 mod source;
 
 use std::fmt::Display;
@@ -66,6 +67,7 @@ fn execute(command: Command, out: &mut impl Write) -> Result<(), Failure> {
         Command::Run { input, format, topic } => run(&input.file, format, topic.as_deref(), out),
         Command::Check { files } => check(&files, out),
         Command::Explain(input) => Ok(Source::read(&input.file)?.run()?.write_explanations(out)?),
+        Command::Import(options) => options.execute(out),
         Command::Render(options) => render(options, out),
         Command::Share { input, site } => share(&input.file, &site, out),
     }

@@ -162,3 +162,56 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let outcome = finish(child);
     assert_eq!((outcome.status, &*outcome.err), (Some(0), ""));
 }
+
+fn scratch(name: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
+#[test]
+fn import_reads_utf16_and_names_the_flag_that_settles_a_doubt() {
+    let dump =
+        "\u{feff}time\tkey\n03/04/2026\tİz\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let unsure = finish(spawn(&["import", "-"], &dump));
+    assert_eq!((unsure.status, unsure.out.as_str()), (Some(1), ""));
+    assert!(
+        unsure.err.contains("line 2: `03/04/2026`") && unsure.err.contains("--dates day-first|month-first")
+    );
+    let settled = finish(spawn(&["import", "-", "--dates", "day-first"], &dump));
+    assert!(settled.out.contains("2026-04-03T00:00:00Z  İz"), "{}", settled.err);
+}
+
+#[test]
+fn an_attachment_is_read_only_from_beside_a_scenario_file() {
+    let folder = scratch("attachments");
+    let file = folder.join("loads.tide");
+    let file = file.to_str().unwrap();
+    let dump = format!("ts,key\n{}", "5,a\n".repeat(2001));
+    tideline(&["import", "-", "-o", file], &dump);
+    assert!(tideline(&["run", file, "--format", "csv"], "").contains(",2001"));
+    assert!(finish(spawn(&["import", "-", "-o", file], &dump)).err.contains("exists"));
+
+    let refusal = |args: &[&str], input: &str| {
+        let Outcome { status, err, .. } = finish(spawn(args, input));
+        assert_eq!(status, Some(1));
+        err
+    };
+    let absolute = format!("send t file={}", json!(folder.join("loads.records")));
+    for text in [&absolute, "send t file=Cargo.toml"] {
+        assert!(refusal(&["run", "-"], text).contains("is not attached"));
+        assert!(refusal(&["run", tideline(&["share", "-"], text).trim()], "").contains("is not attached"));
+    }
+    let inner = scratch("attachments/inner").join("x.tide");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("../loads.records", inner.with_file_name("link.records")).unwrap();
+    let linked = cfg!(unix).then_some("send t file=link.records");
+    for text in [&absolute, "send t file=../loads.records", "send t file=."].into_iter().chain(linked) {
+        std::fs::write(&inner, text).unwrap();
+        assert!(
+            refusal(&["run", inner.to_str().unwrap()], "").contains("in the scenario's folder"),
+            "{text}"
+        );
+    }
+}

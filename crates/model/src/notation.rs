@@ -25,6 +25,13 @@ pub enum TimeStyle {
     Date,
 }
 
+impl TimeStyle {
+    /// For times that come as bare numbers: from early in 1973 on they are taken for dates.
+    pub fn suiting(time: Millis) -> Self {
+        if time >= 100_000_000_000 { Self::Date } else { Self::Elapsed }
+    }
+}
+
 impl Notation {
     /// An instant, in a form that the script can take back.
     pub fn instant(self, time: Millis) -> String {
@@ -86,7 +93,7 @@ fn fraction(millis: u64) -> String {
 
 fn date(time: Millis) -> Option<String> {
     let day = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?);
-    Some(format!("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()))
+    (day.year() >= 0).then(|| format!("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()))
 }
 
 #[cfg(test)]

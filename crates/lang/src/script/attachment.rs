@@ -2,14 +2,11 @@
 
 use std::rc::Rc;
 
-use tideline_model::{Diagnostic, Millis, Record, Records, Send, Spanned, TimeStyle};
+use tideline_model::{Diagnostic, Record, Records, Send, Spanned, TimeStyle};
 
 use super::Parser;
 use super::form::Block;
 use super::scanner::starts_with_number;
-
-/// A later time is taken for a date, and not for a time since the start. It is early in 1973.
-const FIRST_DATE: Millis = 100_000_000_000;
 
 /// Gives the records of an attachment, if the shell has it.
 pub type Attached<'a> = dyn Fn(&str) -> Option<Records> + 'a;
@@ -43,9 +40,8 @@ impl Parser<'_> {
             )
         };
         let records = self.accept((self.attached)(&file.value).ok_or_else(missing))?;
-        if records.first().is_some_and(|record| record.timestamp >= FIRST_DATE) {
-            self.scenario.notation.style = TimeStyle::Date;
-        }
+        let style = &mut self.scenario.notation.style;
+        *style = records.first().map_or(*style, |record| TimeStyle::suiting(record.timestamp).max(*style));
         Some(records)
     }
 }

@@ -1,0 +1,167 @@
+//! `tideline import`.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use tideline_exchange::import::{Script, import};
+use tideline_model::{ImportRemark, ImportSetting, ImportSettings, MAX_DUMP_BYTES};
+
+use crate::{Failure, tell};
+
+#[derive(Args)]
+pub struct Import {
+    /// CSV, TSV, JSON, JSON Lines, or the output of a Kafka tool; `-` for standard input. Several are read as one
+    #[arg(required = true, value_name = "DUMP")]
+    dumps: Vec<String>,
+    /// Writes the scenario to a new file, and many records to an attachment beside it
+    #[arg(short, long, value_name = "FILE.tide")]
+    output: Option<PathBuf>,
+    /// The event time, such as `value.created_at`, or two columns as `date+time`
+    #[arg(long, value_name = "FIELD")]
+    time: Option<String>,
+    /// The unit of an event time that is a number; `days` are a spreadsheet's
+    #[arg(long, value_parser = words(ImportSetting::Unit))]
+    unit: Option<String>,
+    /// The key, or `none`
+    #[arg(long, value_name = "FIELD")]
+    key: Option<String>,
+    /// The arrival time, or what to assume of it: `event-time` or `file-order`
+    #[arg(long, value_name = "FIELD")]
+    arrival: Option<String>,
+    /// How many partitions the topic has, the empty ones included
+    #[arg(long, value_name = "N")]
+    partitions: Option<String>,
+    /// How to read a date such as 03/04/2026
+    #[arg(long, value_parser = words(ImportSetting::Dates))]
+    dates: Option<String>,
+    /// The zone of times that name none, such as Europe/Oslo or +01:00, in place of UTC
+    #[arg(long, allow_hyphen_values = true)]
+    zone: Option<String>,
+    /// The decimal mark in a number such as 1,234
+    #[arg(long, value_parser = words(ImportSetting::Decimal))]
+    decimal: Option<String>,
+    /// The field that holds the partition, or `none`
+    #[arg(long, value_name = "FIELD")]
+    partition: Option<String>,
+    /// The field that holds the whole value
+    #[arg(long, value_name = "FIELD")]
+    value: Option<String>,
+    /// What to call the topic
+    #[arg(long, value_name = "NAME")]
+    topic: Option<String>,
+    /// What to do at a row that cannot be read; skipped rows are counted and named
+    #[arg(long, value_parser = words(ImportSetting::BadRows))]
+    bad_rows: Option<String>,
+}
+
+fn words(setting: ImportSetting) -> PossibleValuesParser {
+    PossibleValuesParser::new(setting.choices().words)
+}
+
+impl Import {
+    pub fn execute(self, out: &mut impl Write) -> Result<(), Failure> {
+        let (text, is_watched) = (self.text()?, io::stderr().is_terminal());
+        let progress = |done: f32| {
+            if is_watched {
+                _ = write!(io::stderr(), "{:3.0}%\r", done * 100.0);
+            }
+        };
+        let imported = import(&text, &self.settings(), &progress);
+        drop(text);
+        let script =
+            imported.outcome.map_err(|cause| Failure::refused(with_flags(&cause, "settle it with")))?;
+        for note in &imported.preview.notes {
+            tell(format_args!("note: {}", with_flags(note, "to change that, use")));
+        }
+        match &self.output {
+            Some(path) => save(script, path),
+            None => Ok(out.write_all(script.whole().as_bytes())?),
+        }
+    }
+
+    fn settings(&self) -> ImportSettings {
+        let mut settings = ImportSettings::default();
+        for setting in ImportSetting::ALL {
+            let given = match setting {
+                ImportSetting::Time => &self.time,
+                ImportSetting::Unit => &self.unit,
+                ImportSetting::Key => &self.key,
+                ImportSetting::Arrival => &self.arrival,
+                ImportSetting::Partitions => &self.partitions,
+                ImportSetting::Dates => &self.dates,
+                ImportSetting::Zone => &self.zone,
+                ImportSetting::Decimal => &self.decimal,
+                ImportSetting::Partition => &self.partition,
+                ImportSetting::Value => &self.value,
+                ImportSetting::Topic => &self.topic,
+                ImportSetting::BadRows => &self.bad_rows,
+            };
+            settings.set(setting, given.clone().unwrap_or_default());
+        }
+        settings
+    }
+
+    /// An endless file is read only just past the limit.
+    fn text(&self) -> Result<String, Failure> {
+        let mut text = String::new();
+        for name in &self.dumps {
+            let (room, mut bytes) = ((MAX_DUMP_BYTES + 4).saturating_sub(text.len()) as u64, Vec::new());
+            let read = match name.as_str() {
+                "-" => io::stdin().take(room).read_to_end(&mut bytes),
+                path => File::open(path).and_then(|file| file.take(room).read_to_end(&mut bytes)),
+            };
+            let length =
+                read.map_err(|error| Failure::refused(format_args!("cannot read {name}: {error}")))?;
+            if length as u64 == room {
+                return Err(Failure::refused(format_args!(
+                    "a dump may be {} MiB long at most",
+                    MAX_DUMP_BYTES >> 20
+                )));
+            }
+            if !text.is_empty() && !text.ends_with('\n') {
+                text.push('\n');
+            }
+            text += &encoding_rs::UTF_8.decode(&bytes).0;
+        }
+        Ok(text)
+    }
+}
+
+/// Never over a file that exists, which may be the dump or an edited scenario.
+fn save(script: Script, path: &Path) -> Result<(), Failure> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let (text, attachments) =
+        if script.is_large() { script.with_attachments(&stem) } else { (script.whole(), Vec::new()) };
+    let attachments = attachments.into_iter().map(|(name, lines)| (path.with_file_name(name), lines));
+    let files: Vec<_> = attachments.chain([(path.into(), text)]).collect();
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
+        return Err(Failure::refused(format_args!(
+            "{} exists: remove it, or choose another name",
+            path.display()
+        )));
+    }
+    for (path, text) in files {
+        fs::write(&path, text)
+            .map_err(|error| Failure::refused(format_args!("cannot write {}: {error}", path.display())))?;
+        tell(format_args!("wrote {}", path.display()));
+    }
+    Ok(())
+}
+
+fn with_flags(remark: &ImportRemark, verb: &str) -> String {
+    let flag = |&setting: &ImportSetting| {
+        let choices = setting.choices();
+        let takes = std::iter::once(choices.open).chain(choices.words.iter().copied());
+        let takes: Vec<_> = takes.filter(|&word| !word.is_empty() && word != "stop").collect();
+        format!("--{} {}", setting.word(), takes.join("|"))
+    };
+    let flags: Vec<_> = remark.settings.iter().map(flag).collect();
+    if flags.is_empty() {
+        remark.message.clone()
+    } else {
+        format!("{}; {verb} {}", remark.message, flags.join(" or "))
+    }
+}

@@ -1,0 +1,128 @@
+//! The named parts of a row, also those inside its value.
+
+use std::rc::Rc;
+
+use tideline_expr::Value;
+
+pub type Row = Vec<(Rc<str>, Value)>;
+
+/// How deep and how many fields are looked for. A setting can still name any other.
+const DEPTH: usize = 4;
+const MOST: usize = 200;
+
+/// A path of names. Letter case does not matter where no name matches exactly.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field(Vec<Rc<str>>);
+
+impl Field {
+    /// The outer ones first, each level in order of first mention.
+    pub fn all_in(rows: &[Row]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for depth in 0..DEPTH {
+            rows.iter().for_each(|row| collect(row, &mut Vec::new(), depth, &mut all));
+        }
+        all
+    }
+
+    /// The field that a setting means: by its whole path, or by the end of it.
+    pub fn named(name: &str, known: &[Self], rows: &[Row]) -> Option<Self> {
+        let name = name.replace("->", ".");
+        let exact = known.iter().find(|field| field.name() == name).cloned();
+        let path = Self(name.split('.').map(Rc::from).collect());
+        let ending = format!(".{}", name.to_lowercase());
+        exact
+            .or_else(|| known.iter().find(|field| squeezed(&field.name()) == squeezed(&name)).cloned())
+            .or_else(|| rows.iter().any(|row| !path.of(row).is_null()).then_some(path))
+            .or_else(|| known.iter().find(|field| field.name().to_lowercase().ends_with(&ending)).cloned())
+    }
+
+    /// `value.cm`
+    pub fn name(&self) -> String {
+        self.0.join(".")
+    }
+
+    /// Its last name, as names are compared.
+    pub fn word(&self) -> String {
+        squeezed(self.last())
+    }
+
+    pub fn last(&self) -> &str {
+        &self.0[self.0.len() - 1]
+    }
+
+    pub fn is_outer(&self) -> bool {
+        self.0.len() == 1
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.is_outer() && self.0[0].eq_ignore_ascii_case(name)
+    }
+
+    pub fn of<'a>(&self, row: &'a Row) -> &'a Value {
+        let inner = |value: &'a Value, name: &Rc<str>| match value {
+            Value::Object(fields) => find(fields, name),
+            _ => None,
+        };
+        let outer = find(row, &self.0[0]);
+        outer.and_then(|outer| self.0[1..].iter().try_fold(outer, inner)).unwrap_or(&Value::Null)
+    }
+
+    /// Its values in these rows, but for the nulls.
+    pub fn values<'a>(&self, rows: &'a [Row]) -> impl Iterator<Item = &'a Value> {
+        rows.iter().map(|row| self.of(row)).filter(|value| !value.is_null())
+    }
+}
+
+fn find<'a>(fields: &'a [(Rc<str>, Value)], name: &str) -> Option<&'a Value> {
+    let exact = fields.iter().rfind(|(known, _)| **known == *name);
+    Some(&exact.or_else(|| fields.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)))?.1)
+}
+
+fn collect(fields: &[(Rc<str>, Value)], path: &mut Vec<Rc<str>>, depth: usize, all: &mut Vec<Field>) {
+    for (name, value) in fields.iter().take(MOST) {
+        if all.len() == MOST {
+            return;
+        }
+        path.push(name.clone());
+        match value {
+            Value::Object(inner) if depth > 0 => collect(inner, path, depth - 1, all),
+            _ if depth == 0 && !all.iter().any(|field| field.0 == *path) => all.push(Field(path.clone())),
+            _ => {}
+        }
+        path.pop();
+    }
+}
+
+/// A name without what people vary in it: `Event Time`, `event_time` and `eventTime` are one.
+pub fn squeezed(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The words of a name, in lower case: `createdAt (ms)` has `created`, `at` and `ms`.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut spaced, mut after_lower) = (String::new(), false);
+    for c in name.chars() {
+        spaced.extend((after_lower && c.is_uppercase()).then_some(' '));
+        spaced.extend(c.to_lowercase());
+        after_lower = c.is_lowercase();
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// Whether a name is one that a time goes by.
+pub fn suggests_time(name: &str) -> bool {
+    const WORDS: [&str; 11] = [
+        "timestamp",
+        "time",
+        "ts",
+        "date",
+        "datetime",
+        "rowtime",
+        "eventtime",
+        "createtime",
+        "at",
+        "epoch",
+        "t",
+    ];
+    words(name).iter().any(|word| WORDS.contains(&word.as_str()))
+}

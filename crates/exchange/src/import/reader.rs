@@ -1,0 +1,251 @@
+//! Makes a record of each row.
+
+use std::ops::Range;
+
+use tideline_expr::Value;
+use tideline_model::ImportSetting::{Arrival, BadRows, Decimal, Key, Partition, Time, Topic};
+use tideline_model::{ImportSettings, MAX_OFFSET, MAX_PARTITIONS, Millis};
+
+use super::Dump;
+use super::fields::{Field, Row};
+use super::layout::Content;
+use super::numbers::Numbers;
+use super::remarks::{Fault, Notes, quoted};
+use super::roles::{Arrives, Roles};
+use super::script::write_literal;
+use super::starter::Starter;
+use super::times::Times;
+
+const MAX_RECORDS: usize = 10_000_000;
+const MAX_TOPICS: usize = 100;
+/// Of the records as a scenario writes them. A wide table repeats its headings in every value.
+const MAX_WRITTEN: usize = 400 << 20;
+
+/// Kept small, since a dump has millions.
+#[derive(Clone)]
+pub struct Record {
+    pub time: Millis,
+    pub arrives: Millis,
+    pub offset: Option<i64>,
+    pub partition: Option<u16>,
+    pub topic: u16,
+    /// The byte of the dump at which its row starts.
+    pub at: u32,
+    /// Its key and value, in `Records::written`, with a tab between them.
+    pub written: Range<u32>,
+}
+
+#[derive(Default)]
+pub struct Records {
+    pub list: Vec<Record>,
+    /// Each one's name, and how many partitions it is known to have.
+    pub topics: Vec<(String, u16)>,
+    /// Whether a field gave the arrivals.
+    pub has_arrivals: bool,
+    pub starter: Starter,
+    written: String,
+}
+
+impl Records {
+    pub fn key_and_value(&self, record: &Record) -> (&str, &str) {
+        let written = &self.written[record.written.start as usize..record.written.end as usize];
+        written.split_once('\t').unwrap_or_default()
+    }
+
+    fn topic(&mut self, name: &str, partition: u16) -> Result<u16, Fault> {
+        let index = self.topics.iter().position(|(known, _)| known == name).unwrap_or(self.topics.len());
+        if index == MAX_TOPICS {
+            return Err(Fault::new(format!("a dump may have {MAX_TOPICS} topics at most")));
+        }
+        if index == self.topics.len() {
+            self.topics.push((name.into(), 1));
+        }
+        self.topics[index].1 = self.topics[index].1.max(partition + 1);
+        Ok(index as u16)
+    }
+}
+
+pub struct Reader<'a> {
+    dump: &'a Dump<'a>,
+    roles: &'a Roles,
+    notes: &'a Notes,
+    numbers: Option<Numbers>,
+    times: Times<'a>,
+    arrivals: Option<Times<'a>>,
+    records: Records,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        dump: &'a Dump,
+        roles: &'a Roles,
+        mut sample: Vec<Row>,
+        notes: &'a Notes,
+    ) -> Result<Self, Fault> {
+        let table = dump.layout.table();
+        if table.is_some_and(|table| table.is_lossy) {
+            let message = "Redpanda Console's CSV turns commas into semicolons, and writes null, 0 and false alike; its JSON export loses nothing";
+            notes.whole(message, &[]);
+        }
+        let numbers = table.map(|table| {
+            Numbers::survey(dump.rows(), roles.key.as_ref(), table.separator, dump.settings.get(Decimal))
+        });
+        if let Some(numbers) = &numbers {
+            // What is wrong with a row is said when it is read in earnest.
+            sample.retain_mut(|row| numbers.read(row, 0, &Notes::default()).is_ok());
+        }
+        let times = Times::new(&roles.time, Time, dump, &sample, notes)?;
+        let arrivals = match &roles.arrives {
+            Arrives::At(field) => Some(Times::new(field, Arrival, dump, &sample, notes)?),
+            _ => None,
+        };
+        let values: Vec<_> = sample.into_iter().map(|row| value(roles, row)).collect();
+        if let Some(name) = values.first().filter(|_| table.is_none()).and_then(number_as_text) {
+            let message = format!(
+                "{} holds a number written as text, which stays text; `cast` makes it a number",
+                quoted(name)
+            );
+            notes.whole(&message, &[]);
+        }
+        let starter = Starter::new(&values, roles);
+        let records = Records { starter, has_arrivals: arrivals.is_some(), ..Records::default() };
+        Ok(Self { dump, roles, notes, numbers, times, arrivals, records })
+    }
+
+    pub fn describe(&self, chosen: &mut ImportSettings) {
+        self.times.describe(chosen);
+    }
+
+    pub fn read(mut self) -> Result<Records, Fault> {
+        let (dump, mut ends) = (self.dump, Vec::new());
+        for (at, content) in dump.pieces() {
+            let outcome = match content {
+                Content::Row(row) => self.add(row, at),
+                Content::Broken(cause) => Err(Fault::new(cause).see(&[BadRows])),
+                Content::Aside => {
+                    self.notes.row(at, "this holds no record, and is left out");
+                    continue;
+                }
+                Content::End(topic, partition) => {
+                    ends.extend((i64::from(partition) < MAX_PARTITIONS).then_some((topic, partition)));
+                    continue;
+                }
+            };
+            match outcome {
+                Err(fault) if dump.skips(&fault) => {
+                    self.notes.row(at, "this could not be read, and is skipped")
+                }
+                outcome => outcome.map_err(|fault| fault.at(at))?,
+            }
+        }
+        for (topic, partition) in ends {
+            let is_only = self.roles.topic.is_none();
+            let known = self.records.topics.iter_mut().find(|(name, _)| is_only || *name == topic);
+            known.into_iter().for_each(|(_, count)| *count = (partition + 1).max(*count));
+        }
+        if self.records.list.is_empty() {
+            return Err(Fault::new("no row could be read").see(&[Time, BadRows]));
+        }
+        if let (Some(name), [(only, _)]) = (dump.settings.get(Topic), &mut self.records.topics[..]) {
+            *only = name.into();
+        }
+        Ok(self.records)
+    }
+
+    fn add(&mut self, mut row: Row, at: usize) -> Result<(), Fault> {
+        let (roles, notes) = (self.roles, self.notes);
+        let of = |field: &Option<Field>, row: &Row| {
+            field.as_ref().map(|field| field.of(row).clone()).unwrap_or_default()
+        };
+        if let Some(numbers) = &self.numbers {
+            numbers.read(&mut row, at, notes)?;
+        }
+        let exceeded = of(&roles.exceeded, &row);
+        if !exceeded.is_null() && exceeded != Value::array([]) {
+            return Err(
+                Fault::new(format!("the export left out {} for its size", quoted(exceeded))).see(&[BadRows])
+            );
+        }
+        let time = self.times.read(&row, notes)?;
+        let arrives = self.arrivals.as_ref().map_or(Ok(time), |arrivals| arrivals.read(&row, notes))?;
+        let partition = whole(&of(&roles.partition, &row), "partition", MAX_PARTITIONS - 1)
+            .map_err(|fault| fault.see(&[Partition, BadRows]))?;
+        let offset =
+            whole(&of(&roles.offset, &row), "offset", MAX_OFFSET).map_err(|fault| fault.see(&[BadRows]))?;
+        let key = of(&roles.key, &row);
+        if matches!(&key, Value::Text(key) if key.contains(char::REPLACEMENT_CHARACTER)) {
+            let message = format!(
+                "the key {} is not UTF-8 text: save the dump as UTF-8, or print it with a key deserializer",
+                quoted(key)
+            );
+            return Err(Fault::new(message).see(&[Key, BadRows]));
+        }
+        let (topic, partition) = (of(&roles.topic, &row), partition.map(|partition| partition as u16));
+        let name = if let Value::Text(name) = &topic
+            && !name.is_empty()
+        {
+            name
+        } else {
+            "records"
+        };
+        let topic = self.records.topic(name, partition.unwrap_or(0))?;
+        let written = self.write(&key, &value(roles, row), at)?;
+        self.records.list.push(Record { time, arrives, offset, partition, topic, at: at as u32, written });
+        Ok(())
+    }
+
+    fn write(&mut self, key: &Value, value: &Value, at: usize) -> Result<Range<u32>, Fault> {
+        let Records { list, starter, written, .. } = &mut self.records;
+        let start = written.len();
+        write_literal(key, written);
+        written.push('\t');
+        write_literal(value, written);
+        if written[start..].contains(char::REPLACEMENT_CHARACTER) {
+            self.notes.row(at, "bytes that are not UTF-8 text are replaced by \u{fffd}");
+        }
+        if list.len() == MAX_RECORDS || written.len() > MAX_WRITTEN {
+            return Err(Fault::new(format!(
+                "a dump may make {MAX_RECORDS} records or {} MiB of them at most",
+                MAX_WRITTEN >> 20
+            )));
+        }
+        starter.see(key, value);
+        Ok(start as u32..written.len() as u32)
+    }
+}
+
+fn value(roles: &Roles, mut row: Row) -> Value {
+    if let Some(field) = &roles.value {
+        return field.of(&row).clone();
+    }
+    row.retain(|(name, _)| !roles.spent.iter().any(|field| field.is(name)));
+    Value::object(row)
+}
+
+/// The first field that has a fraction between quotes, which is seldom meant as a name.
+fn number_as_text(value: &Value) -> Option<&str> {
+    let Value::Object(fields) = value else { return None };
+    let is_fraction = |value: &Value| matches!(value, Value::Text(text) if matches!(Value::number(text), Some(Value::Decimal(_))));
+    fields.iter().find(|(_, value)| is_fraction(value)).map(|(name, _)| &**name)
+}
+
+/// A number from 0 to `most`, which may be written as text or as `7.0`.
+fn whole(value: &Value, what: &str, most: i64) -> Result<Option<i64>, Fault> {
+    let number = match value {
+        Value::Null => return Ok(None),
+        Value::Int(number) => Some(*number),
+        _ => {
+            let digits = value.to_string();
+            let digits = digits.trim();
+            digits
+                .split_once('.')
+                .filter(|(_, zeros)| zeros.bytes().all(|byte| byte == b'0'))
+                .map_or(digits, |(whole, _)| whole)
+                .parse()
+                .ok()
+        }
+    };
+    let refuse =
+        || Fault::new(format!("the {what} {} is not a whole number from 0 to {most}", quoted(value)));
+    number.filter(|number| (0..=most).contains(number)).map(Some).ok_or_else(refuse)
+}

@@ -1,0 +1,57 @@
+use super::*;
+
+/// Each record is its partition, offset and second.
+fn dump(records: &[(u16, i64, i64)]) -> String {
+    let line = |(partition, offset, second): &(u16, i64, i64)| {
+        format!("CreateTime:{}\tPartition:{partition}\tOffset:{offset}\ta\t{second}\n", DAY + second * 1000)
+    };
+    records.iter().map(line).collect()
+}
+
+/// Each record's event time and arrival, in seconds.
+fn arrivals(dump: &str, settings: &str) -> Vec<(i64, i64)> {
+    let session = run(dump, settings);
+    let log = &session.run().logs[0];
+    log.timestamp
+        .iter()
+        .zip(&log.clock)
+        .map(|(time, clock)| ((time - DAY) / 1000, (clock - DAY) / 1000))
+        .collect()
+}
+
+#[test]
+fn partitions_go_by_offset_and_are_merged_by_time() {
+    let dump = dump(&[(0, 12, 2), (0, 11, 8), (0, 10, 1), (1, 0, 3), (1, 1, 9)]);
+    assert_eq!(arrivals(&dump, ""), [(1, 1), (3, 3), (8, 8), (2, 8), (9, 9)]);
+    assert_eq!(arrivals(&dump, "arrival=file-order"), [(1, 1), (8, 8), (2, 8), (3, 8), (9, 9)]);
+    assert_noted(&dump, "", "the dump has no arrival times");
+}
+
+#[test]
+fn a_column_of_arrivals_orders_a_list_but_not_a_partition() {
+    let rows = [(1, 7, 0), (2, 3, 1)].map(|(time, arrival, offset)| {
+        format!("{},{},0,{offset}\n", DAY + time * 1000, DAY + arrival * 1000)
+    });
+    assert_eq!(arrivals(&format!("time,arrival,partition,n\n{}", rows.concat()), ""), [(2, 3), (1, 7)]);
+    let topic = format!("time,arrival,partition,offset\n{}", rows.concat());
+    assert_eq!(arrivals(&topic, ""), [(1, 7), (2, 7)]);
+    assert_noted(&topic, "", "line 3 (");
+}
+
+#[test]
+fn an_offset_is_taken_once() {
+    let overlapping = dump(&[(0, 4, 1), (0, 5, 2), (0, 5, 2)]);
+    assert_eq!(offsets(&overlapping), [4, 5]);
+    assert_noted(&overlapping, "", "line 3 (");
+    assert!(
+        refusal(&dump(&[(0, 5, 2), (0, 5, 3)]), "")
+            .starts_with("line 2: an earlier record also has offset 5")
+    );
+}
+
+#[test]
+fn offsets_of_unknown_partitions_do_not_reorder_anything() {
+    let dump = dump(&[(0, 4, 1), (0, 9, 2), (0, 4, 3)]).replace("Partition:0\t", "");
+    assert_eq!(arrivals(&dump, ""), [(1, 1), (2, 2), (3, 3)]);
+    assert_noted(&dump, "", "the offsets are left out");
+}

@@ -1,0 +1,58 @@
+use super::*;
+
+fn query(dump: &str) -> String {
+    run(dump, "").text().rsplit("\n\n").next().unwrap().into()
+}
+
+#[test]
+fn the_query_fits_the_span_and_its_comment_holds() {
+    let dump = "time,user_id,order id,Net Price\n2026-03-04 00:00,4,1,2.5\n2026-03-04 00:40,4,2,\n2026-03-04 00:02,5,3,1\n";
+    let expected = "# Records are up to 38m out of order. With grace=38m, none is late.
+query totals from=records
+  window tumbling size=5m grace=0s
+  aggregate n=count(*), total=sum(value->`net price`)
+";
+    assert_eq!(query(dump), expected);
+    assert_noted(dump, "", "no field is named `key`, so `user_id` is taken for it");
+    let session = run(dump, "");
+    assert_eq!(session.dropped().count(), 1);
+    let patient = tideline_workbench::start(&session.text().replace("grace=0s", "grace=38m")).finish();
+    assert_eq!(patient.unwrap().dropped().count(), 0);
+}
+
+#[test]
+fn only_what_is_always_a_number_is_summed() {
+    let dump = r#"{"ts": 1, "key": "a", "x": 1, "end": 2} {"ts": 2, "key": "a", "x": "no", "end": 3}"#;
+    assert!(query(dump).ends_with("total=sum(value->`end`)\n"));
+}
+
+#[test]
+fn records_without_keys_are_grouped_all_the_same() {
+    let line = |value: &str| format!("CreateTime:5\tnull\t{value}\n").repeat(2);
+    for (value, grouping) in [(r#"{"page":"/"}"#, "group by page\n"), ("7", "group by none\n")] {
+        assert!(query(&line(value)).contains(grouping));
+        assert_eq!(run(&line(value), "").dropped().count(), 0);
+    }
+}
+
+#[test]
+fn many_records_become_an_attachment_that_runs_alike() {
+    let dump = (0..3000).fold("ts,key,value\n".to_owned(), |dump, n| {
+        dump + &format!("{},k{},{n}\n", DAY + n * 7919 % 5000, n % 3)
+    });
+    let script = attempt(&dump, "").outcome.unwrap();
+    assert!(script.is_large());
+    let (text, mut files) = script.with_attachments("loads");
+    let (name, lines) = files.remove(0);
+    assert!(text.contains("send records file=\"loads.records\"\n") && text.len() < 500);
+    let records = tideline_workbench::load(&name, lines).finish().unwrap();
+    let parsed = tideline_workbench::read_with(&text, &|_| Some(records.clone()));
+    let csv = |session: Session| {
+        let mut out = Vec::new();
+        session.write_csv(None, &mut out).unwrap();
+        (out, session.dropped().count(), session.scenario().notation)
+    };
+    assert_eq!(csv(tideline_workbench::start_parsed(&text, parsed).finish().unwrap()), csv(run(&dump, "")));
+    let errors = tideline_workbench::start(&text).finish().err().unwrap();
+    assert_eq!(errors[0].message, "`loads.records` is not attached");
+}

@@ -1,0 +1,126 @@
+//! What can be chosen about a dump of records, and what an import tells of it.
+
+use serde::{Deserialize, Serialize};
+
+/// The largest dump, in bytes.
+pub const MAX_DUMP_BYTES: usize = 256 << 20;
+
+/// How the name of an attachment ends.
+pub const ATTACHMENT_SUFFIX: &str = ".records";
+
+/// A flag of the command, and a control of the preview.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ImportSetting {
+    Time,
+    Unit,
+    Key,
+    Arrival,
+    Partitions,
+    Dates,
+    Zone,
+    Decimal,
+    Partition,
+    Value,
+    Topic,
+    BadRows,
+}
+
+/// What an `ImportSetting` takes.
+#[derive(Clone, Copy)]
+pub struct ImportChoices {
+    /// What may be given beside the words: `FIELD`, `N`, or nothing.
+    pub open: &'static str,
+    pub words: &'static [&'static str],
+}
+
+impl ImportChoices {
+    pub const FIELD: &str = "FIELD";
+}
+
+impl ImportSetting {
+    pub const ALL: [Self; 12] = [
+        Self::Time,
+        Self::Unit,
+        Self::Key,
+        Self::Arrival,
+        Self::Partitions,
+        Self::Dates,
+        Self::Zone,
+        Self::Decimal,
+        Self::Partition,
+        Self::Value,
+        Self::Topic,
+        Self::BadRows,
+    ];
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Time => "time",
+            Self::Unit => "unit",
+            Self::Key => "key",
+            Self::Arrival => "arrival",
+            Self::Partitions => "partitions",
+            Self::Dates => "dates",
+            Self::Zone => "zone",
+            Self::Decimal => "decimal",
+            Self::Partition => "partition",
+            Self::Value => "value",
+            Self::Topic => "topic",
+            Self::BadRows => "bad-rows",
+        }
+    }
+
+    pub fn choices(self) -> ImportChoices {
+        let (open, words): (_, &[_]) = match self {
+            Self::Time | Self::Value => (ImportChoices::FIELD, &[]),
+            Self::Key | Self::Partition => (ImportChoices::FIELD, &["none"]),
+            Self::Arrival => (ImportChoices::FIELD, &["event-time", "file-order"]),
+            Self::Unit => ("", &["s", "ms", "us", "ns", "days"]),
+            Self::Dates => ("", &["day-first", "month-first"]),
+            Self::Decimal => ("", &["point", "comma"]),
+            Self::BadRows => ("", &["stop", "skip"]),
+            Self::Partitions => ("N", &[]),
+            Self::Zone => ("ZONE", &[]),
+            Self::Topic => ("NAME", &[]),
+        };
+        ImportChoices { open, words }
+    }
+}
+
+/// What is not set is worked out from the dump.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportSettings([String; ImportSetting::ALL.len()]);
+
+impl ImportSettings {
+    pub fn get(&self, setting: ImportSetting) -> Option<&str> {
+        Some(self.0[setting as usize].trim()).filter(|value| !value.is_empty())
+    }
+
+    /// An empty value unsets it.
+    pub fn set(&mut self, setting: ImportSetting, value: impl Into<String>) {
+        self.0[setting as usize] = value.into();
+    }
+}
+
+/// Something that was assumed or left out, or why the import stopped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImportRemark {
+    pub message: String,
+    /// Those that settle or change it.
+    pub settings: Vec<ImportSetting>,
+}
+
+/// What was made of a dump, as far as that came.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Preview {
+    /// `CSV`, `ksqlDB PRINT`, …
+    pub format: String,
+    /// What a setting can name, such as `value.cm`.
+    pub fields: Vec<String>,
+    /// The settings in force, whether given or worked out.
+    pub chosen: ImportSettings,
+    pub notes: Vec<ImportRemark>,
+    pub records: u32,
+    /// The first records to arrive: event time, key, value, partition and offset.
+    pub rows: Vec<[String; 5]>,
+}
