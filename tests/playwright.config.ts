@@ -14,6 +14,6 @@ export default defineConfig({
   },
   projects: [
     { name: "browser", testDir: "browser" },
-    { name: "bench", testDir: "bench", timeout: 1_200_000 },
+    { name: "bench", testDir: "bench", timeout: 400_000 },
   ],
 });

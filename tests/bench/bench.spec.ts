@@ -1,10 +1,10 @@
 // Prints figures, and fails only on a wrong result. Compare figures within one run.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Browser, Page } from "@playwright/test";
 import { buildSync } from "esbuild";
 import { downloadSizes } from "../browser/download";
-import { expect, SITE, test } from "../browser/playground";
+import { EXAMPLES, expect, SITE, test } from "../browser/playground";
 import type * as DuckDb from "./duckdb";
 import { percentile, RECORDS, scenario, table, type Workload, WORKLOADS } from "./workload";
 
@@ -23,9 +23,9 @@ function report(what: string, figures: Record<string, number>, unit: string): vo
   console.log(`${what.padEnd(28)} ${columns.join(", ")} ${unit}`);
 }
 
-async function repeat(runs: number, sample: () => Promise<number>): Promise<number[]> {
-  const samples = [];
-  while (samples.length < runs) samples.push(await sample());
+async function repeat(runs: number, sample: (run: number) => Promise<number>): Promise<number[]> {
+  const samples: number[] = [];
+  while (samples.length < runs) samples.push(await sample(samples.length));
   return samples;
 }
 
@@ -57,7 +57,7 @@ async function timeTideline(browser: Browser, workload: Workload): Promise<numbe
         return time;
       });
       const [columns = [], ...rows] = csv.trim().split(/\r?\n/).map((line) => line.split(","));
-      return { times, checksum: [rows.length, rows.reduce((sum, row) => sum + Number(row[columns.indexOf("total")]), 0)] };
+      return { times, checksum: [rows.length, rows.reduce((sum, row) => sum + Number(row[columns.indexOf('"total"')]), 0)] };
     },
     [SITE, scenario(workload, RECORDS), RUNS] as const,
   );
@@ -135,16 +135,19 @@ test("cold load", async ({ browser }) => {
 });
 
 test("edit to chart", async ({ playground, page, browser }) => {
-  await playground.editor.click();
-  await page.keyboard.press("ControlOrMeta+End");
-  await page.keyboard.type("# ");
-  const keys = await repeat(200, () => timeKey(page, "1"));
+  // Each key changes the run: a digit is typed after the last digit of the text, and deleted again.
+  const timeKeys = async (runs: number) => {
+    for (const key of ["ControlOrMeta+End", "ArrowLeft"]) await page.keyboard.press(key);
+    return repeat(runs, (run) => timeKey(page, run % 2 ? "Backspace" : "1"));
+  };
+  await playground.write(`${readFileSync(EXAMPLES[0]?.file ?? "", "utf8").split("\nexpect")[0] ?? ""}\nsend clicks\n1s carol arrives=1s`);
+  const keys = await timeKeys(200);
   report("keystroke to chart", { median: median(keys), "95th percentile": percentile(keys, 0.95) }, "ms");
 
   const workload = WORKLOADS.tumbling as Workload;
-  await playground.write(`${scenario(workload, 1_000_000)}# `);
+  await playground.write(scenario(workload, 1_000_000));
   await playground.expectCount("1000000 read");
-  const tideline = median(await repeat(RUNS, () => timeKey(page, "1")));
+  const tideline = median(await timeKeys(RUNS));
   await page.getByLabel("Playhead").focus();
   const scrubs = await repeat(50, () => timeKey(page, "ArrowLeft"));
   const { making, query } = await timeDuckDb(browser, workload, 1_000_000);

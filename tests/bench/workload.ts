@@ -35,13 +35,12 @@ export function scenario({ window }: Workload, records: number): string {
   time i + 500 - i * 40503 % 500
   key 'k' || i * 2654435761 % 4294967296 % 1000
   value i % 100
+end input
 query totals from=input engine=flink
   window ${window}
-  watermark lag=500ms every=record
   aggregate total=sum(value)
   emit final
-end input
-`;
+  watermark every=record lag=0.5s`;
 }
 
 /** Tideline interns its keys as it makes the records, so DuckDB is given them as an enum. */
