@@ -1,6 +1,6 @@
 //! Scales, ticks and grid lines.
 
-use tideline_model::{Interval, Millis, Notation, Setting, View};
+use tideline_model::{Arrange, Interval, Millis, Notation, Setting, View};
 
 use crate::pen::{CENTRE, LEFT, MARGIN, Pen};
 use crate::{Font, Rect};
@@ -115,7 +115,7 @@ pub fn window_bounds(pen: &mut Pen, view: &View, scale: Scale, plot: Rect) {
     let bars = view.lanes.iter().flat_map(|lane| &lane.windows);
     let mut bounds: Vec<Millis> = bars.flat_map(|bar| [bar.window.start, bar.window.end]).collect();
     bounds.retain(|&time| scale.holds(time));
-    bounds.sort_unstable();
+    bounds.arrange();
     bounds.dedup();
     let is_regular = view.length.is_some_and(|(setting, _)| setting == Setting::Size);
     if is_regular && bounds.windows(2).all(|pair| scale.at(pair[1]) - scale.at(pair[0]) >= 24.0) {

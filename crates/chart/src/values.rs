@@ -1,6 +1,6 @@
 //! Each result's value at the time that it was emitted. Those of one window are joined.
 
-use tideline_model::{ResultKind, ResultPoint, Selection, View};
+use tideline_model::{Arrange, ResultKind, ResultPoint, Selection, View};
 
 use crate::axis::{self, Gauge};
 use crate::glyph::{self, Glyph, Mark};
@@ -33,7 +33,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let points: Vec<_> = view.points.iter().filter(|point| clock.holds(point.at)).collect();
     let colour = |point: &ResultPoint| frame.theme.key(view.lanes[point.lane as usize].colour);
     let mut by_window = points.clone();
-    by_window.sort_unstable_by_key(|point| (point.lane, point.window, point.row));
+    by_window.arrange_by_key(|point| (point.lane, point.window, point.row));
     for series in
         by_window.chunk_by(|a, b| (a.lane, a.window) == (b.lane, b.window)).filter(|run| run.len() > 1)
     {

@@ -4,6 +4,8 @@ use alloc::collections::{BTreeMap, BTreeSet, VecDeque};
 use alloc::vec;
 use alloc::vec::Vec;
 
+use crate::Arrange;
+
 /// A topic's place in order of names, and a partition of it.
 pub type TopicPartition = (usize, u16);
 
@@ -42,7 +44,7 @@ impl Assignor {
             if self == Self::CooperativeSticky {
                 share.retain(|partition| owners.get(partition).is_none_or(|&owner| owner == member));
             }
-            share.sort_unstable();
+            share.arrange();
         }
         shares
     }
@@ -112,7 +114,7 @@ impl Group<'_> {
         let (quota, mut extras) = (total / self.members.len(), total % self.members.len());
         let mut shares = self.claims();
         for share in &mut shares {
-            share.sort_unstable_by_key(|&(topic, partition)| (partition, topic));
+            share.arrange_by_key(|&(topic, partition)| (partition, topic));
             let extra = usize::from(share.len() > quota && extras > 0);
             extras -= extra;
             share.truncate(quota + extra);
@@ -148,7 +150,7 @@ impl Group<'_> {
             *readers[topic].iter().min_by_key(|&&member| loads[member]).expect("each partition has a reader")
         };
         let mut partitions: Vec<_> = self.partitions().collect();
-        partitions.sort_by_key(|&(topic, _)| readers[topic].len());
+        partitions.arrange_by_key(|&(topic, _)| readers[topic].len());
         for &partition in &partitions {
             owners.entry(partition).or_insert_with(|| {
                 let member = lightest(&loads, partition.0);
@@ -210,7 +212,7 @@ mod tests {
             for assignor in [Assignor::Range, Assignor::RoundRobin, Assignor::Sticky] {
                 let shares = assignor.assign(&counts, &members);
                 let mut given = shares.concat();
-                given.sort_unstable();
+                given.arrange();
                 prop_assert_eq!(given, Group { counts: &counts, members: &members }.partitions().collect::<Vec<_>>());
                 for (member, share) in members.iter_mut().zip(shares) {
                     prop_assert!(share.iter().all(|(topic, _)| member.topics.contains(topic)));

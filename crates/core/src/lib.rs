@@ -5,6 +5,7 @@
 extern crate alloc;
 
 mod aggregate;
+mod arrange;
 mod assign;
 mod cache;
 mod operator;
@@ -17,6 +18,7 @@ mod time;
 mod watermark;
 
 pub use aggregate::{Aggregate, Cell, Event, Key};
+pub use arrange::Arrange;
 pub use assign::{Assignor, Subscriber, TopicPartition};
 pub use cache::RecordCache;
 pub use operator::{Change, Emission, Operator, Verdict};

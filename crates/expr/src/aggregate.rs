@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use tideline_core::Arrange;
+
 use crate::estimate::Estimate;
 use crate::failure::Outcome;
 use crate::{Arithmetic, Definition, Expr, Failure, Value, java};
@@ -253,7 +255,7 @@ impl AggregateCall {
         }
         rows.extend_from_slice(more);
         if let First(count, _) | Last(count, _) = self.function {
-            rows.sort_by_key(|(arrival, _)| arrival.int().ok());
+            rows.arrange_by_key(|(arrival, _)| arrival.int().ok());
             // Given a count, ksqlDB keeps the oldest rows even for LATEST_BY_OFFSET.
             if let Last(None, _) = self.function {
                 rows.reverse();

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use tideline_core::Arrange;
+
 use crate::Value;
 
 /// The capacity of a `HashMap` that was given none.
@@ -45,7 +47,7 @@ pub(crate) fn hash_map(entries: impl IntoIterator<Item = (Rc<str>, Value)>, capa
         }
     }
     let buckets = capacity.max((unique.len() * 4).div_ceil(3)).next_power_of_two();
-    unique.sort_by_key(|(key, _)| {
+    unique.arrange_by_key(|(key, _)| {
         let hash =
             key.encode_utf16().fold(0u32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
         (hash ^ (hash >> 16)) as usize % buckets

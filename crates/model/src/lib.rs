@@ -32,5 +32,5 @@ pub use scenario::*;
 pub use source::*;
 pub use study::*;
 pub use target::*;
-pub use tideline_core::{Assignor, MAX_TIME, Millis, Moment, Partitioner, Window};
+pub use tideline_core::{Arrange, Assignor, MAX_TIME, Millis, Moment, Partitioner, Window};
 pub use view::*;

@@ -1,7 +1,7 @@
 //! Answers pull queries from the logs as they stood at a moment.
 
 use rustc_hash::FxHashMap;
-use tideline_core::Moment;
+use tideline_core::{Arrange, Moment};
 use tideline_expr::Value;
 use tideline_model::{Diagnostic, Pull, Pulled, Scenario};
 
@@ -48,6 +48,6 @@ pub(crate) fn latest(log: &Log, at: Moment) -> Vec<u32> {
     let last: FxHashMap<_, _> =
         (0..log.rows_by(at)).map(|row| ((log.key[row], log.window(row)), row as u32)).collect();
     let mut rows: Vec<_> = last.into_values().collect();
-    rows.sort_by_key(|&row| (log.key[row as usize], log.window(row as usize)));
+    rows.arrange_by_key(|&row| (log.key[row as usize], log.window(row as usize)));
     rows
 }

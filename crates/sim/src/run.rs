@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use tideline_core::Arrange;
 use tideline_model::{Diagnostic, Interval, Outcome, Query, Scenario, Span, Topic, TopicId};
 
 use crate::group::{self, History};
@@ -89,7 +90,7 @@ async fn run_queries(
         }
         done.push((index, query_run));
     }
-    done.sort_by_key(|&(index, _)| index);
+    done.arrange_by_key(|&(index, _)| index);
     run.queries = done.into_iter().map(|(_, query)| query).collect();
     run.clock.runs_to = run.queries.iter().map(|query| query.stop).fold(run.clock.runs_to, i64::max);
     group::consume(scenario, &mut run, pace).await?;
@@ -159,7 +160,7 @@ fn merge(logs: [&Log; 2]) -> Log {
     let keys = logs.map(|log| merged.keys.adopt(&log.keys));
     let mut rows: Vec<_> =
         (0..2).flat_map(|side| (0..logs[side].len()).map(move |row| (side, row))).collect();
-    rows.sort_by_key(|&(side, row)| logs[side].moment(row));
+    rows.arrange_by_key(|&(side, row)| logs[side].moment(row));
     for &(side, row) in &rows {
         merged.push(logs[side].entry(row, keys[side][logs[side].key[row] as usize]));
     }

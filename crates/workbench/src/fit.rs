@@ -1,5 +1,6 @@
 //! The ranges of axes.
 
+use tideline_core::Arrange;
 use tideline_model::{Interval, MAX_TIME, Millis};
 
 /// A gap this many times all that is left would flatten it.
@@ -8,7 +9,7 @@ const OUTLYING: Millis = 100;
 /// The range of the times, less those few that lie far from the rest. No gap below `unit` is far.
 pub fn fit(times: impl Iterator<Item = Millis>, unit: Millis) -> Option<Interval> {
     let mut times: Vec<_> = times.map(|time| time.clamp(-MAX_TIME, MAX_TIME)).collect();
-    times.sort_unstable();
+    times.arrange();
     let mut kept = &times[..];
     while let Some(cut) = (1..kept.len()).max_by_key(|&index| kept[index] - kept[index - 1]) {
         let most = if 2 * cut > kept.len() { &kept[..cut] } else { &kept[cut..] };

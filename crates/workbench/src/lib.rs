@@ -21,6 +21,7 @@ mod times;
 mod view;
 mod why;
 
+use tideline_core::Arrange;
 pub use tideline_lang::{Attached, Parsed, complete, define, render};
 use tideline_model::Diagnostic;
 pub use tideline_sim::Job;
@@ -41,7 +42,7 @@ pub fn read_with(text: &str, attached: &Attached) -> Parsed {
     let mut parsed = tideline_lang::parse_with(text, attached);
     if !parsed.diagnostics.iter().any(Diagnostic::is_error) {
         parsed.diagnostics.extend(tideline_sim::review(&parsed.scenario));
-        parsed.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        parsed.diagnostics.arrange_by_key(|diagnostic| diagnostic.span);
     }
     parsed
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::rc::Rc;
 
+use tideline_core::Arrange;
 use tideline_explain::brief;
 use tideline_model::{
     Cell, Incident, IncidentKind, Interval, LagLine, Millis, Moment, OFFSETS_TOPIC, OffsetLane, Offsets,
@@ -37,7 +38,7 @@ pub fn view(stage: &Stage, clock: Interval, now: Moment) -> Offsets {
             .enumerate()
             .map(|(at, &(topic, number))| (Reverse(run.partitions(topic)[usize::from(number)].records()), at))
             .collect();
-        fullest.sort();
+        fullest.arrange();
         let kept: Vec<_> = fullest[..MOST_LANES].iter().map(|&(_, at)| shown[at]).collect();
         shown.retain(|partition| kept.contains(partition));
     }
@@ -179,7 +180,7 @@ fn sample_times(run: &Run, history: &History, Interval { from, to }: Interval) -
             .map(|step| from + (to - from) * step / MOST_SAMPLES as Millis)
             .collect();
     }
-    times.sort_unstable();
+    times.arrange();
     times.dedup();
     times
 }

@@ -1,6 +1,6 @@
 //! What the page asks of a session.
 
-use tideline_core::{DAWN, Moment};
+use tideline_core::{Arrange, DAWN, Moment};
 use tideline_explain::{brief, say};
 use tideline_model::{Counts, Fate, Focus, Interval, MAX_TIME, RecordMark, Span, Summary, View};
 use tideline_sim::Log;
@@ -129,7 +129,7 @@ fn fates(stage: &Stage) -> Vec<(Span, Fate, u32)> {
         rows.filter(|&(row, _)| written.len() <= MOST_FATES || !stage.outcome.outcomes()[row].is_taken());
     let fate = |(row, span)| (span, index.fate(stage, row), index.place[stage.lane(row) as usize]);
     let mut fates: Vec<_> = marked.take(MOST_FATES).map(fate).collect();
-    fates.sort_by_key(|&(span, ..)| span);
+    fates.arrange_by_key(|&(span, ..)| span);
     fates
 }
 

@@ -1,6 +1,6 @@
 //! Picks what to explain, and gathers the facts for it.
 
-use tideline_core::{Moment, Shape};
+use tideline_core::{Arrange, Moment, Shape};
 use tideline_explain::{Reception, Sentence, Standing};
 use tideline_model::{Explanation, Fate, Focus, Interval, MAX_TIME, Outcome, Refusal, Selection, Span};
 use tideline_sim::{Excerpt, KeyId};
@@ -74,7 +74,7 @@ fn unemitted(stage: &Stage) -> Vec<Explanation> {
     );
     let mut held: Vec<_> =
         windows.standings(stage, now).map(|(_, standing)| standing).filter(|it| it.hold.is_some()).collect();
-    held.sort_by_key(|standing| (standing.life.window.end, standing.life.key));
+    held.arrange_by_key(|standing| (standing.life.window.end, standing.life.key));
     held.iter()
         .enumerate()
         .filter_map(|(index, standing)| window(stage, standing, index < MOST_FIXES))

@@ -2,7 +2,7 @@
 
 use tideline_chart::{Edge, Picture, Plane, Point, Scale, Subject};
 use tideline_model::{
-    Change, Interval, MAX_TIME, Millis, RecordMark, Selection, Setting, Span, TimeDomain, View,
+    Arrange, Change, Interval, MAX_TIME, Millis, RecordMark, Selection, Setting, Span, TimeDomain, View,
 };
 
 use crate::action::Action;
@@ -166,7 +166,7 @@ impl Scene<'_> {
             _ => None,
         });
         let mut items: Vec<Selection> = items.collect();
-        items.sort_unstable();
+        items.arrange();
         items.dedup();
         let next = match items.iter().position(|&item| Some(item) == selection(self.view)) {
             Some(at) => items.get(at.checked_add_signed(sign as isize)?),

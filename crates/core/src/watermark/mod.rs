@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use self::minimum::Minimum;
 pub use self::minimum::Rejoin;
-use crate::{DAWN, Millis, NEVER, floor, next_tick};
+use crate::{Arrange, DAWN, Millis, NEVER, floor, next_tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WatermarkRules {
@@ -144,7 +144,7 @@ impl Watermarks {
             changed.extend((0..self.splits.len()).filter(|&index| self.falls_idle(index, clock)));
         }
         let mut subtasks: Vec<_> = changed.into_iter().map(|index| self.splits[index].subtask).collect();
-        subtasks.sort_unstable();
+        subtasks.arrange();
         subtasks.into_iter().for_each(|subtask| self.settle(subtask));
     }
 

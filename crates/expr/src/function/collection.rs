@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use tideline_core::Arrange;
+
 use super::Body::{Strict, Total, WithLambdas};
 use super::math::extreme;
 use super::{Function, Kind, scalar};
@@ -118,7 +120,7 @@ fn sort(args: &[Value]) -> Outcome {
     };
     let (nulls, mut items): (Vec<_>, Vec<_>) = args[0].items()?.iter().cloned().partition(Value::is_null);
     items.iter().try_for_each(|item| item.order(&items[0]).map(drop))?;
-    items.sort_by(|a, b| if descends { b.order(a) } else { a.order(b) }.unwrap_or(Ordering::Equal));
+    items.arrange_by(|a, b| if descends { b.order(a) } else { a.order(b) }.unwrap_or(Ordering::Equal));
     Ok(Value::array(items.into_iter().chain(nulls)))
 }
 
@@ -132,7 +134,7 @@ fn as_map(args: &[Value]) -> Outcome {
 fn entries(args: &[Value]) -> Outcome {
     let mut entries = args[0].fields()?.to_vec();
     if args[1].truth()? {
-        entries.sort_by(|(a, _), (b, _)| a.encode_utf16().cmp(b.encode_utf16()));
+        entries.arrange_by(|(a, _), (b, _)| a.encode_utf16().cmp(b.encode_utf16()));
     }
     let entry = |(key, value)| Value::object([("K".into(), Value::Text(key)), ("V".into(), value)]);
     Ok(Value::array(entries.into_iter().map(entry)))

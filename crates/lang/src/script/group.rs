@@ -1,8 +1,8 @@
 //! `group`, its consumers, and what happens to them.
 
 use tideline_model::{
-    Act, Action, Assignor, Commit, Consumer, Diagnostic, Group, Millis, Reset, Seek, SeekTarget, Span,
-    Spanned, TopicId,
+    Act, Action, Arrange, Assignor, Commit, Consumer, Diagnostic, Group, Millis, Reset, Seek, SeekTarget,
+    Span, Spanned, TopicId,
 };
 
 use super::line::{millis, whole, word};
@@ -165,6 +165,6 @@ impl Parser<'_> {
                 None => self.diagnostics.extend(among(&consumer, "consumer", &names)),
             }
         }
-        group.actions.sort_by_key(|action| action.value.at);
+        group.actions.arrange_by_key(|action| action.value.at);
     }
 }

@@ -18,7 +18,9 @@ mod syntax;
 mod time;
 
 use rustc_hash::FxHashMap;
-use tideline_model::{Diagnostic, Millis, Notation, Scenario, Span, Spanned, Token, TokenKind, TopicId};
+use tideline_model::{
+    Arrange, Diagnostic, Millis, Notation, Scenario, Span, Spanned, Token, TokenKind, TopicId,
+};
 
 pub use self::assist::{complete, define};
 pub use self::attachment::{Attached, records};
@@ -146,8 +148,8 @@ impl<'a> Parser<'a> {
             self.sql.lower(&mut self.scenario, &mut self.diagnostics);
             self.check_names();
         }
-        self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
-        self.tokens.sort_by_key(|token| token.span.start);
+        self.diagnostics.arrange_by_key(|diagnostic| diagnostic.span.start);
+        self.tokens.arrange_by_key(|token| token.span.start);
         Parsed { scenario: self.scenario, diagnostics: self.diagnostics, tokens: self.tokens }
     }
 

@@ -1,6 +1,6 @@
 //! The broker's side of the classic group protocol.
 
-use tideline_core::{Assignor, Subscriber, TopicPartition};
+use tideline_core::{Arrange, Assignor, Subscriber, TopicPartition};
 use tideline_model::Millis;
 
 use super::member::{Life, Member, Standing, tick_by, tick_from};
@@ -94,7 +94,7 @@ impl Simulation<'_> {
         let Some(leader) = self.leader() else { return Vec::new() };
         self.refresh(leader);
         let mut joined: Vec<_> = (0..self.members.len()).filter(|&m| self.members[m].is_in_group()).collect();
-        joined.sort_by_key(|&m| &self.members[m].consumer.name);
+        joined.arrange_by_key(|&m| &self.members[m].consumer.name);
         let subscribers: Vec<_> = joined.iter().map(|&m| self.subscriber(&self.members[m])).collect();
         let known: Vec<_> = self.topics.iter().map(|topic| topic.known).collect();
         let ledger =

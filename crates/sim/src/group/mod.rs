@@ -14,6 +14,7 @@ mod standing;
 
 use std::ops::Range;
 
+use tideline_core::Arrange;
 use tideline_model::{
     Act, Action, Diagnostic, Group, MAX_TIME, Millis, Moment, OFFSETS_TOPIC, Scenario, Spanned, TopicId,
 };
@@ -60,7 +61,7 @@ pub(crate) async fn consume(scenario: &Scenario, run: &mut Run, pace: &Pace) -> 
 fn subscribed(scenario: &Scenario, group: &Group) -> Vec<TopicId> {
     let own = group.consumers.iter().flat_map(|consumer| &consumer.topics);
     let mut topics: Vec<_> = own.copied().collect();
-    topics.sort_by_key(|&topic| &scenario.topics[topic].name);
+    topics.arrange_by_key(|&topic| &scenario.topics[topic].name);
     topics.dedup();
     topics
 }
@@ -174,7 +175,7 @@ impl<'a> Simulation<'a> {
         }
         self.assign_at_start();
         actions.extend(&self.group.actions);
-        actions.sort_by_key(|action| action.value.at);
+        actions.arrange_by_key(|action| action.value.at);
         actions
     }
 

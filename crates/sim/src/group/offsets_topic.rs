@@ -1,6 +1,7 @@
 //! The groups' commits as the records of `__consumer_offsets`.
 
 use rustc_hash::FxHashMap;
+use tideline_core::Arrange;
 use tideline_expr::Value;
 use tideline_model::{ResultKind, Scenario, Topic};
 
@@ -13,7 +14,7 @@ pub fn offsets_log(scenario: &Scenario, topic: &Topic, run: &Run) -> Log {
         .enumerate()
         .flat_map(|(group, history)| history.commits.iter().map(move |it| (group, it)));
     let mut commits: Vec<_> = commits.collect();
-    commits.sort_by_key(|(_, commit)| commit.at);
+    commits.arrange_by_key(|(_, commit)| commit.at);
     let (mut log, mut keys) = (LogBuilder::default(), FxHashMap::default());
     let mut partitions = Vec::with_capacity(commits.len());
     for (group, commit) in commits {

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use tideline_core::Arrange;
 use tideline_model::{Assignor, Commit, Diagnostic, Millis, Reset, Seek, SeekTarget, Spanned};
 
 use super::member::{Fetched, Life, Standing};
@@ -266,7 +267,7 @@ impl Simulation<'_> {
         if member.standing != Standing::Stable {
             return;
         }
-        member.moved.sort_unstable();
+        member.moved.arrange();
         for id in member.moved.drain(..) {
             let ledger = &mut self.history.ledgers[id];
             let offset = ledger.position.latest();

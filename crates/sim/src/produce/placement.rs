@@ -1,6 +1,6 @@
 //! Which partition each record goes to, and how long it takes to get there.
 
-use tideline_core::{Placer, Random};
+use tideline_core::{Arrange, Placer, Random};
 use tideline_model::{Diagnostic, Holdup, Millis, Scenario, Spanned, Topic, TopicId};
 
 use super::{NEVER, Script};
@@ -41,7 +41,7 @@ pub fn hold_up(topic: &Topic, log: &mut Log) {
     for holdup in &topic.holdups {
         lanes[usize::from(holdup.value.partition)].1.push(holdup.value);
     }
-    lanes.iter_mut().for_each(|(_, holdups)| holdups.sort_by_key(|holdup| holdup.from));
+    lanes.iter_mut().for_each(|(_, holdups)| holdups.arrange_by_key(|holdup| holdup.from));
     for row in 0..log.len() {
         let (last, holdups) = &mut lanes[usize::from(log.partition(row))];
         *last = holdups.iter().fold(log.clock[row], release).max(*last);

@@ -1,5 +1,6 @@
 //! The `send` and `generate` blocks of a scenario, in the order of its text.
 
+use tideline_core::Arrange;
 use tideline_model::{
     Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId,
 };
@@ -33,7 +34,7 @@ impl<'a> Script<'a> {
         let generated =
             generators.map(|(index, generator)| (generator.span, Block::Generated(generator, index)));
         let mut unplaced: Vec<_> = written.chain(generated).collect();
-        unplaced.sort_by_key(|(span, _)| span.start);
+        unplaced.arrange_by_key(|(span, _)| span.start);
 
         let (mut blocks, mut place, mut load) = (Vec::new(), 0, 0u64);
         for (span, block) in unplaced {

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use tideline_core::{Change, DAWN, Emission, Millis};
+use tideline_core::{Arrange, Change, DAWN, Emission, Millis};
 use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
 
 use super::feed::Feed;
@@ -67,8 +67,8 @@ impl<'a> Results<'a> {
             let mut rows: Vec<u32> = (0..log.len() as u32).collect();
             rows.sort_by_key(|&row| (log.moment(row as usize), self.causes[row as usize]));
             log = log.select(&rows);
-            self.decisions.refusals.sort_by_key(|refusal| refusal.row);
-            self.decisions.expiries.sort_by_key(|expiry| expiry.moment);
+            self.decisions.refusals.arrange_by_key(|refusal| refusal.row);
+            self.decisions.expiries.arrange_by_key(|expiry| expiry.moment);
         }
         (log, self.decisions)
     }

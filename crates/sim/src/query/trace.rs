@@ -6,7 +6,7 @@ use std::cell::Cell as Flag;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use tideline_core::{Admission, Cell, Change, DAWN, Emission, Millis, Moment, Shape, Window};
+use tideline_core::{Admission, Arrange, Cell, Change, DAWN, Emission, Millis, Moment, Shape, Window};
 use tideline_expr::Value;
 use tideline_model::{Aggregation, Interval, Outcome};
 
@@ -312,7 +312,7 @@ impl<'a, F: Fold> Recorder<'a, F> {
             Life { key, window, trail, values, merged, filled, expired: None }
         };
         let mut lives: Vec<_> = drafts.map(life).collect();
-        lives.sort_by_key(|life: &Life| (life.key, life.window, life.values[0].0));
+        lives.arrange_by_key(|life: &Life| (life.key, life.window, life.values[0].0));
         lives
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tideline_core::{Millis, Window};
+use tideline_core::{Arrange, Millis, Window};
 use tideline_explain::{as_written, brief, say};
 use tideline_expr::Value;
 use tideline_model::{
@@ -147,7 +147,7 @@ fn totals(stage: &Stage, truth: &Log, windows: &LastWords) -> Answer {
     let (narrator, results) = (stage.narrator(), &stage.outcome.results);
     let emitted = last_words(results);
     let mut rows: Vec<_> = windows.iter().map(|(&(key, window), &row)| (window, key, row)).collect();
-    rows.sort_unstable();
+    rows.arrange();
     let rows = page_of(rows.len(), 0, |index| {
         let (window, key, row) = rows[index];
         let said: Option<Value> = emitted.get(&(key, window)).map(|&row| results.value(row));

@@ -53,8 +53,7 @@ impl App {
         false
     }
 
-    fn summarise(&mut self, mut summary: Summary) {
-        summary.fates.sort_unstable_by_key(|&(span, ..)| span);
+    fn summarise(&mut self, summary: Summary) {
         if let Some(document) = window().document() {
             document.set_title(&words::tab_title(summary.title.as_deref()));
         }

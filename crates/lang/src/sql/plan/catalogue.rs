@@ -2,7 +2,7 @@
 
 use tideline_expr::Value;
 use tideline_expr::function::{self, Kind};
-use tideline_model::{Pull, Pulled, Span};
+use tideline_model::{Arrange, Pull, Pulled, Span};
 
 use super::Planner;
 use super::source::format_name;
@@ -32,7 +32,7 @@ impl Planner<'_> {
         let builtin = function::all().map(|function| (function.name, function.kind));
         let all = builtin.chain(self.functions.iter().map(|function| (&*function.name, function.kind())));
         let mut rows: Vec<_> = all.map(|(name, kind)| vec![name.to_owned(), kind_name(kind)]).collect();
-        rows.sort();
+        rows.arrange();
         (&["Function Name", "Type"], rows)
     }
 

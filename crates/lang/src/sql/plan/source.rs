@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tideline_expr::{Codec, Conversion, Expr, Field, Format, Type, Value};
-use tideline_model::{Diagnostic, KeyFormat, Span, Spanned, Step, TopicId};
+use tideline_model::{Arrange, Diagnostic, KeyFormat, Span, Spanned, Step, TopicId};
 
 use crate::sql::Checked;
 use crate::sql::bind::{Column, Columns, Role};
@@ -100,7 +100,7 @@ impl Source {
             let text = Conversion::Cast { from: Type::Any, to: Type::String };
             list.push(column("ROWKEY", Expr::Key.convert(text), Type::String, Role::Pseudo));
         }
-        list.sort_by_key(|column| column.role as u8);
+        list.arrange_by_key(|column| column.role as u8);
         let source = select.alias.as_ref().unwrap_or(&select.from).text.clone();
         Columns { source, list, makes_windows: select.window.is_some() }
     }

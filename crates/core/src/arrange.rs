@@ -1,0 +1,61 @@
+//! Sorting for code that is not hot. The standard sort is compiled anew for each key, at several kB of Wasm
+//! a time. Here all callers share one copy, at the price of an indirect call for each comparison.
+
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+/// Stable sorts.
+pub trait Arrange<T> {
+    fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering);
+
+    fn arrange_by_key<K: Ord>(&mut self, key: impl Fn(&T) -> K) {
+        self.arrange_by(|a, b| key(a).cmp(&key(b)));
+    }
+
+    fn arrange(&mut self)
+    where
+        T: Ord,
+    {
+        self.arrange_by(T::cmp);
+    }
+}
+
+impl<T> Arrange<T> for [T] {
+    fn arrange_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        let swaps = swaps(self.len(), &|a, b| compare(&self[a], &self[b]));
+        for (place, source) in swaps.into_iter().enumerate() {
+            self.swap(place, source);
+        }
+    }
+}
+
+/// For each place in turn, where its item is once the places before it have got theirs.
+#[inline(never)]
+fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut sources: Vec<usize> = (0..length).collect();
+    sources.sort_by(|&a, &b| compare(a, b));
+    for place in 0..length {
+        while sources[place] < place {
+            sources[place] = sources[sources[place]];
+        }
+    }
+    sources
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Random;
+
+    #[test]
+    fn it_agrees_with_the_standard_stable_sort() {
+        let mut random = Random::new(1, 0);
+        for length in 0..200 {
+            let mut items: Vec<_> = (0..length).map(|place| (random.below(20), place)).collect();
+            let mut expected = items.clone();
+            expected.sort_by_key(|&(key, _)| key);
+            items.arrange_by_key(|&(key, _)| key);
+            assert_eq!(items, expected);
+        }
+    }
+}
