@@ -21,7 +21,7 @@ pub use aggregate::{Aggregate, Cell, Event, Key};
 pub use arrange::Arrange;
 pub use assign::{Assignor, Subscriber, TopicPartition};
 pub use cache::RecordCache;
-pub use operator::{Change, Emission, Operator, Verdict};
+pub use operator::{Change, Emission, Lull, Operator, Verdict};
 pub use partition::{Partitioner, Placer, partition_of};
 pub use random::Random;
 pub use rules::{Admission, Gap, Grid, Retention, Rules, Shape};

@@ -45,7 +45,7 @@ pub const NEVER: Millis = Millis::MAX;
 /// Rounds down to a multiple of `step`, also below zero.
 #[inline]
 pub const fn floor(time: Millis, step: Millis) -> Millis {
-    time - time.rem_euclid(step)
+    if step == 1 { time } else { time - time.rem_euclid(step) }
 }
 
 /// The first tick after `time` of a timer that was started at `start`.

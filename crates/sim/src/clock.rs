@@ -36,6 +36,18 @@ impl Clock {
         Moment { clock, ..self.after_arrivals(clock - 1) }
     }
 
+    /// The moment of a timer that comes no sooner than `earlier`. It is quick if few records lie between.
+    pub(crate) fn timer_after(&self, earlier: Moment, clock: Millis) -> Moment {
+        let [log] = &self.scripted[..] else { return self.before_arrivals(clock).max(earlier) };
+        let later = &log.clock[earlier.arrived as usize..];
+        let reach = (4..usize::BITS)
+            .map(|bit| 1 << bit)
+            .find(|&reach| later.get(reach).is_none_or(|&at| at >= clock));
+        let between = later[..reach.map_or(later.len(), |reach| reach.min(later.len()))]
+            .partition_point(|&at| at < clock);
+        Moment { clock, arrived: earlier.arrived + between as u32 }.max(earlier)
+    }
+
     pub fn after_arrivals(&self, clock: Millis) -> Moment {
         let arrived = self.scripted.iter().map(|log| log.clock.partition_point(|&arrival| arrival <= clock));
         Moment { clock, arrived: arrived.sum::<usize>() as u32 }

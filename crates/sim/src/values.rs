@@ -37,6 +37,13 @@ impl Column {
         }
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        match self {
+            Self::Ints(ints) => ints.reserve_exact(more),
+            Self::Mixed(values) => values.reserve_exact(more),
+        }
+    }
+
     pub fn as_ints(&self) -> Option<&[i64]> {
         match self {
             Self::Ints(ints) => Some(ints),

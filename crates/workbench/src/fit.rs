@@ -10,16 +10,20 @@ const OUTLYING: Millis = 100;
 pub fn fit(times: impl Iterator<Item = Millis>, unit: Millis) -> Option<Interval> {
     let mut times: Vec<_> = times.map(|time| time.clamp(-MAX_TIME, MAX_TIME)).collect();
     times.arrange();
-    let mut kept = &times[..];
-    while let Some(cut) = (1..kept.len()).max_by_key(|&index| kept[index] - kept[index - 1]) {
-        let most = if 2 * cut > kept.len() { &kept[..cut] } else { &kept[cut..] };
-        let spread = most[most.len() - 1] - most[0];
-        if 2 * most.len() <= times.len() || kept[cut] - kept[cut - 1] <= OUTLYING * spread.max(unit) {
-            break;
+    // The closest majority is kept, and then each neighbour that is not far from what is kept.
+    let half = times.len() / 2;
+    let mut first = (0..times.len() - half).min_by_key(|&first| times[first + half] - times[first])?;
+    let mut last = first + half;
+    loop {
+        let near = OUTLYING * (times[last] - times[first]).max(unit);
+        if first > 0 && times[first] - times[first - 1] <= near {
+            first -= 1;
+        } else if last + 1 < times.len() && times[last + 1] - times[last] <= near {
+            last += 1;
+        } else {
+            return Some(Interval { from: times[first], to: times[last] });
         }
-        kept = most;
     }
-    Some(Interval { from: *kept.first()?, to: *kept.last()? })
 }
 
 /// Widens the records' range to take in their windows, unless those would squeeze the records together.

@@ -1,7 +1,7 @@
 //! Tumbling and hopping windows.
 
 use super::panes::RunningTotal;
-use super::{Change, Context, Verdict};
+use super::{Change, Context, Lull, Verdict};
 use crate::store::{Table, Tables};
 use crate::{Admission, Aggregate, Cell, DAWN, Event, Grid, Millis, NEVER, Window};
 
@@ -26,13 +26,6 @@ struct Shortcut {
     until: Millis,
     table: usize,
     window: Window,
-}
-
-impl Shortcut {
-    #[inline]
-    fn serves(&self, timestamp: Millis, time: Millis) -> bool {
-        self.pane.start <= timestamp && timestamp < self.pane.end && time < self.until
-    }
 }
 
 impl<S: Clone + Default> Aligned<S> {
@@ -62,17 +55,32 @@ impl<S: Clone + Default> Aligned<S> {
         event: Event<A::Input>,
         context: &mut Context<A>,
     ) -> Verdict {
-        let [last, other] = &self.shortcuts;
-        let shortcut = if last.pane.start <= event.time && event.time < last.pane.end { last } else { other };
-        if !shortcut.serves(event.time, context.time) {
+        let Some(shortcut) = self.shortcut(event.time, context.time) else {
             return self.admit(event, context);
-        }
+        };
         let cell = self.tables[shortcut.table].cell(event.key);
         cell.add(&context.aggregate, event);
         if context.rules.emit_updates {
             context.emit(Change::Update, event.key, shortcut.window, cell);
         }
         Verdict::Taken
+    }
+
+    #[inline(always)]
+    fn shortcut(&self, timestamp: Millis, time: Millis) -> Option<Shortcut> {
+        let serves =
+            |it: &&Shortcut| it.pane.start <= timestamp && timestamp < it.pane.end && time < it.until;
+        self.shortcuts.iter().find(serves).copied()
+    }
+
+    #[inline]
+    pub fn lull(&self, timestamp: Millis, time: Millis) -> Option<Lull> {
+        let Shortcut { pane, until, table, .. } = self.shortcut(timestamp, time)?;
+        Some(Lull { timestamps: pane.start..pane.end, until, table })
+    }
+
+    pub fn table(&mut self, index: usize) -> &mut Table<S> {
+        &mut self.tables[index]
     }
 
     /// Decides which windows take the record.

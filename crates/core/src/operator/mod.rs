@@ -7,6 +7,7 @@ mod sessions;
 mod sliding;
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use self::aligned::Aligned;
 use self::count::{Counting, Running};
@@ -48,6 +49,15 @@ pub enum Change {
     Merged,
     /// The window's result was due, but its store had lost it.
     Expired,
+}
+
+/// A stretch in which records need no decisions: each is added to one table, and nothing is emitted.
+pub struct Lull {
+    /// The timestamps that it is for.
+    pub timestamps: Range<Millis>,
+    /// It lasts while time is below this.
+    pub until: Millis,
+    table: usize,
 }
 
 /// Call `accept` for a record, then `move_time` with the time that follows from it, then `fire` for as long as
@@ -103,6 +113,34 @@ impl<A: Aggregate> Operator<A> {
             Windows::Counting(windows) => windows.accept(event, context),
             Windows::Running(windows) => windows.accept(event, context),
         }
+    }
+
+    /// Whether `lull` can ever find one.
+    pub fn has_lulls(&self) -> bool {
+        matches!(self.windows, Windows::Aligned(_)) && !self.context.rules.emit_updates
+    }
+
+    /// The lull that a record with this timestamp would be part of. Where records behind time are refused, it
+    /// lasts only until time moves.
+    #[inline]
+    pub fn lull(&self, timestamp: Millis) -> Option<Lull> {
+        let (Windows::Aligned(windows), context) = (&self.windows, &self.context) else { return None };
+        let mut lull = windows.lull(timestamp, context.time).filter(|_| !context.rules.emit_updates)?;
+        lull.until = lull.until.min(context.due);
+        if context.rules.admission == Admission::NotBehind {
+            lull.timestamps.start = lull.timestamps.start.max(context.time);
+        }
+        Some(lull)
+    }
+
+    /// Does what `accept` would for the events up to the first that is not part of the lull. Gives their number
+    /// and their latest timestamp.
+    #[inline]
+    pub fn absorb(&mut self, lull: &Lull, events: impl Iterator<Item = Event<A::Input>>) -> (usize, Millis) {
+        let Windows::Aligned(windows) = &mut self.windows else { return (0, DAWN) };
+        let Range { start, end } = lull.timestamps;
+        let events = events.take_while(|event| start <= event.time && event.time < end);
+        windows.table(lull.table).add_each(events, &self.context.aggregate)
     }
 
     /// Time never goes back.

@@ -1,8 +1,8 @@
 //! Session windows.
 
 use super::{Change, Context, Verdict};
-use crate::store::Ledger;
-use crate::{Aggregate, Cell, DAWN, Event, Gap, Window};
+use crate::store::{Ledger, Sorted};
+use crate::{Aggregate, Cell, DAWN, Event, Gap, Key, Window};
 
 pub struct Sessions<S> {
     gap: Gap,
@@ -25,10 +25,12 @@ impl<S: Clone + Default> Sessions<S> {
         let lowest_end = (time - reach + tail).max(forgotten + 1);
         let sessions = self.ledger.windows(key);
 
-        // Sessions are more than `reach` apart, so the record touches two at the most.
-        let mut touched = sessions.ending_from(lowest_end).take_while(|window| window.start <= time + reach);
-        let (earlier, later) = (touched.next(), touched.next());
-        drop(touched);
+        // Sessions are more than `reach` apart, so the record touches two at the most, and only the newest
+        // unless it comes before that one's start.
+        let (earlier, later) = match sessions.newest() {
+            Some(newest) if newest.start > time => sessions.first_two(lowest_end, time + reach),
+            newest => (newest.filter(|newest| newest.end >= lowest_end), None),
+        };
         let merged = Window {
             start: earlier.map_or(time, |session| session.start.min(time)),
             end: later.or(earlier).map_or(time + tail, |session| session.end.max(time + tail)),
@@ -37,14 +39,10 @@ impl<S: Clone + Default> Sessions<S> {
             return Verdict::Late(Some(merged));
         }
 
-        let mut cell = Cell::default();
-        for window in [earlier, later].into_iter().flatten() {
-            let session = sessions.remove(window);
-            cell.merge(&context.aggregate, &session);
-            // Only a session of one instant is known to be the same session afterwards.
-            if context.rules.emit_updates && merged.start != merged.end {
-                context.emit(Change::Merged, key, window, &session);
-            }
+        let mut cell =
+            earlier.map(|window| absorb(None, key, window, merged, sessions, context)).unwrap_or_default();
+        if let Some(window) = later {
+            cell = absorb(Some(cell), key, window, merged, sessions, context);
         }
         cell.add(&context.aggregate, event);
         context.updated(key, merged, &cell);
@@ -78,4 +76,28 @@ impl<S: Clone + Default> Sessions<S> {
     fn forgotten<A: Aggregate>(&self, context: &Context<A>) -> i64 {
         self.gap.merges_until.map_or(DAWN, |until| context.time - until)
     }
+}
+
+/// Takes a session out of the store and merges it into a cell.
+#[inline(always)]
+fn absorb<A: Aggregate>(
+    cell: Option<Cell<A::State>>,
+    key: Key,
+    window: Window,
+    merged: Window,
+    sessions: &mut Sorted<Cell<A::State>>,
+    context: &mut Context<A>,
+) -> Cell<A::State> {
+    let session = sessions.remove(window);
+    // Only a session of one instant is known to be the same session afterwards.
+    if context.rules.emit_updates && merged.start != merged.end {
+        context.emit(Change::Merged, key, window, &session);
+    }
+    // A user's own merge may tell merging into an empty state from not merging.
+    if cell.is_none() && context.aggregate.is_order_free() {
+        return session;
+    }
+    let mut cell = cell.unwrap_or_default();
+    cell.merge(&context.aggregate, &session);
+    cell
 }

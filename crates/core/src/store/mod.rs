@@ -7,6 +7,7 @@ mod tables;
 mod wheel;
 
 pub use ledger::Ledger;
+pub use sorted::Sorted;
 pub use table::Table;
 pub use tables::Tables;
 

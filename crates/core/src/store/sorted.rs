@@ -45,8 +45,20 @@ impl<V> Sorted<V> {
     }
 
     #[inline]
-    pub fn ending_from(&self, end: Millis) -> impl Iterator<Item = Window> {
-        self.cells_from(end).map(|(window, _)| window)
+    pub fn newest(&self) -> Option<Window> {
+        match self {
+            Self::Few(few) => few.last().map(|&(window, _)| window),
+            Self::Many(many) => many.last_key_value().map(|(&(end, start), _)| Window { start, end }),
+        }
+    }
+
+    /// The first two windows that end from `end` on, as far as they start by `start`.
+    #[inline(never)]
+    pub fn first_two(&self, end: Millis, start: Millis) -> (Option<Window>, Option<Window>) {
+        let mut found =
+            self.cells_from(end).map(|(window, _)| window).take_while(|window| window.start <= start);
+        let first = found.next();
+        (first, first.and_then(|_| found.next()))
     }
 
     /// The last of the windows that end from `first` to `last`.

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::HashMap;
-use crate::{Cell, Key};
+use crate::{Aggregate, Cell, DAWN, Event, Key, Millis};
 
 /// An array while a fair share of all keys is present and a hash map otherwise, so that both a lookup and a
 /// walk cost what the contents call for.
@@ -57,6 +57,24 @@ impl<S: Clone + Default> Table<S> {
         self.cell(key)
     }
 
+    /// Adds events up to the first whose key has no place in the array. Gives their number and latest time.
+    #[inline]
+    pub fn add_each<A: Aggregate<State = S>>(
+        &mut self,
+        events: impl Iterator<Item = Event<A::Input>>,
+        aggregate: &A,
+    ) -> (usize, Millis) {
+        let (cells, mut count, mut new, mut latest) = (&mut self.dense[..], 0, 0, DAWN);
+        for event in events {
+            let Some(cell) = cells.get_mut(event.key as usize) else { break };
+            new += usize::from(cell.records == 0);
+            cell.add(aggregate, event);
+            (count, latest) = (count + 1, latest.max(event.time));
+        }
+        self.len += new;
+        (count, latest)
+    }
+
     /// Takes records out of the key's cell, and forgets it if none are left.
     #[inline]
     pub fn shrink(&mut self, key: Key, take_out: impl FnOnce(&mut Cell<S>)) {
@@ -81,8 +99,14 @@ impl<S: Clone + Default> Table<S> {
         Self::new(self.keys)
     }
 
+    /// Keeps an array that was well used, since the next contents are likely to need it too.
     pub fn clear(&mut self) {
-        *self = self.emptied();
+        if self.len * Self::DENSE_FROM_ONE_IN < self.dense.len() || self.dense.is_empty() {
+            *self = self.emptied();
+        } else {
+            self.dense.fill(Cell::default());
+            self.len = 0;
+        }
     }
 
     /// Visits the cells in the order of their keys.
@@ -93,8 +117,8 @@ impl<S: Clone + Default> Table<S> {
                 visit(key, cell);
             }
         }
-        let mut cells: Vec<_> = self.sparse.iter().collect();
-        cells.sort_unstable_by_key(|&(&key, _)| key);
-        cells.into_iter().for_each(|(&key, cell)| visit(key, cell));
+        let mut keys: Vec<Key> = self.sparse.keys().copied().collect();
+        keys.sort_unstable();
+        keys.into_iter().for_each(|key| visit(key, &self.sparse[&key]));
     }
 }

@@ -61,6 +61,8 @@ pub struct Split {
 impl Watermarks {
     /// There must be a split for every subtask, be it one that stays silent.
     pub fn new(rules: WatermarkRules, splits: usize, subtasks: usize, start: Millis) -> Self {
+        // A sole split is the minimum, idle or not.
+        let rules = WatermarkRules { idleness: rules.idleness.filter(|_| splits > 1), ..rules };
         let split = |index| Split {
             watermark: DAWN,
             idle: false,
@@ -103,11 +105,28 @@ impl Watermarks {
         let news = timestamp > split.largest || split.idle;
         if news {
             split.largest = split.largest.max(timestamp);
-            self.pass_on(index, clock);
+            match (&mut self.splits[..], self.rules.period) {
+                ([sole], None) => {
+                    sole.watermark = timestamp - self.rules.behind;
+                    self.raise(timestamp - self.rules.behind);
+                }
+                _ => self.pass_on(index, clock),
+            }
         }
         news
     }
 
+    /// With one split: the lowest timestamp that would at once take the value to `time`.
+    pub fn timestamp_for(&self, time: Millis) -> Millis {
+        if self.rules.period.is_some() { NEVER } else { time + self.rules.behind }
+    }
+
+    /// The tick at which what is observed at this time will be published, if that waits for one.
+    pub fn next_publication(&self, clock: Millis) -> Millis {
+        self.rules.period.map_or(NEVER, |period| next_tick(self.start, period, clock))
+    }
+
+    #[inline(never)]
     fn pass_on(&mut self, index: usize, clock: Millis) {
         if self.splits[index].idle {
             self.next_idle_check = self.next_idle_check.min(self.idle_at(Some(clock)));
@@ -118,10 +137,10 @@ impl Watermarks {
                 self.settle(self.splits[index].subtask);
             }
             Some(_) if self.splits[index].unpublished => {}
-            Some(period) => {
+            Some(_) => {
                 self.splits[index].unpublished = true;
                 self.unpublished.push(index);
-                self.next_publication = next_tick(self.start, period, clock);
+                self.next_publication = self.next_publication(clock);
             }
         }
     }
@@ -187,8 +206,13 @@ impl Watermarks {
             self.combined.set_idle(subtask);
         }
         let least = self.combined.settle();
+        self.raise(least);
+    }
+
+    #[inline]
+    fn raise(&mut self, least: Millis) {
         if least >= self.value + self.rules.stride {
-            self.value = if self.rules.stride == 1 { least } else { floor(least, self.rules.stride) };
+            self.value = floor(least, self.rules.stride);
         }
     }
 }

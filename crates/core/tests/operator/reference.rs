@@ -6,10 +6,10 @@ use tideline_core::{Admission, Change, DAWN, Gap, Grid, Key, Millis, Rules, Shap
 pub type Output = (Change, Key, Window, Vec<usize>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Taken {
-    ByAll,
-    BySome,
-    ByNone,
+pub enum TakenBy {
+    All,
+    Some,
+    None,
 }
 
 struct Entry {
@@ -31,10 +31,10 @@ impl Reference {
         Self { rules, time: DAWN, entries: Vec::new(), arrivals: Vec::new(), outputs: Vec::new() }
     }
 
-    pub fn accept(&mut self, key: Key, time: Millis) -> Taken {
+    pub fn accept(&mut self, key: Key, time: Millis) -> TakenBy {
         self.arrivals.push((key, time));
         match self.rules.shape {
-            _ if self.rules.admission == Admission::NotBehind && time < self.time => Taken::ByNone,
+            _ if self.rules.admission == Admission::NotBehind && time < self.time => TakenBy::None,
             Shape::Aligned(grid) => self.join_aligned(grid, key, time),
             Shape::Session(gap) => self.join_session(gap, key, time),
             Shape::Count { size, every } => self.count(key, size as usize, every as usize, Change::Final),
@@ -66,22 +66,22 @@ impl Reference {
         self.time < window.end + self.rules.closes_after
     }
 
-    fn join_aligned(&mut self, grid: Grid, key: Key, time: Millis) -> Taken {
+    fn join_aligned(&mut self, grid: Grid, key: Key, time: Millis) -> TakenBy {
         let starts = (time - grid.size + 1..=time).filter(|&start| start % grid.advance == 0);
         let starts = starts.filter(|&start| start >= 0 || grid.starts_below_zero);
         let windows: Vec<_> = starts.map(|start| Window { start, end: start + grid.size }).collect();
         let open: Vec<_> = windows.iter().copied().filter(|&window| self.is_open(window)).collect();
         if open.is_empty() || (open != windows && self.rules.admission == Admission::AllWindowsOpen) {
-            return Taken::ByNone;
+            return TakenBy::None;
         }
         for &window in &open {
             let old = self.entries.extract_if(.., |entry| (entry.key, entry.window) == (key, window)).next();
             self.store(key, window, old.map_or(Vec::new(), |entry| entry.records));
         }
-        if open == windows { Taken::ByAll } else { Taken::BySome }
+        if open == windows { TakenBy::All } else { TakenBy::Some }
     }
 
-    fn join_session(&mut self, gap: Gap, key: Key, time: Millis) -> Taken {
+    fn join_session(&mut self, gap: Gap, key: Key, time: Millis) -> TakenBy {
         let (now, arrivals) = (self.time, self.arrivals.clone());
         let touches = |entry: &Entry| {
             entry.key == key
@@ -95,7 +95,7 @@ impl Reference {
             end: all.end.max(one.end),
         });
         if !self.is_open(merged) {
-            return Taken::ByNone;
+            return TakenBy::None;
         }
         self.entries.sort_by_key(|entry| entry.window.end);
         let mut records = Vec::new();
@@ -107,7 +107,7 @@ impl Reference {
         }
         self.entries.retain(|entry| (entry.key, entry.window) != (key, merged));
         self.store(key, merged, records);
-        Taken::ByAll
+        TakenBy::All
     }
 
     fn store(&mut self, key: Key, window: Window, mut records: Vec<usize>) {
@@ -121,14 +121,14 @@ impl Reference {
         self.entries.push(Entry { key, window, records });
     }
 
-    fn count(&mut self, key: Key, size: usize, every: usize, change: Change) -> Taken {
+    fn count(&mut self, key: Key, size: usize, every: usize, change: Change) -> TakenBy {
         let all: Vec<_> = (0..self.arrivals.len()).filter(|&record| self.arrivals[record].0 == key).collect();
-        if all.len() % every == 0 {
+        if all.len().is_multiple_of(every) {
             let last = all[all.len().saturating_sub(size)..].to_vec();
             let times = || last.iter().map(|&record| self.arrivals[record].1);
             let window = Window { start: times().min().unwrap(), end: times().max().unwrap() };
             self.outputs.push((change, key, window, last));
         }
-        Taken::ByAll
+        TakenBy::All
     }
 }

@@ -7,7 +7,7 @@ use tideline_core::{
 };
 
 use crate::aggregates::{Bag, List};
-use crate::reference::{Output, Reference, Taken};
+use crate::reference::{Output, Reference, TakenBy};
 use crate::seeded;
 
 const PLAIN: Rules = Rules {
@@ -67,7 +67,7 @@ fn timed_rules() -> impl Strategy<Value = Rules> {
 }
 
 /// Feeds a stream to an operator, then ends it. Gives all that it emits, and how it took each record.
-fn operate<A>(rules: Rules, aggregate: A, stream: &Stream, early: bool) -> (Vec<Output>, Vec<Taken>)
+fn operate<A>(rules: Rules, aggregate: A, stream: &Stream, early: bool) -> (Vec<Output>, Vec<TakenBy>)
 where
     A: Aggregate<Input = usize, State = Vec<usize>>,
 {
@@ -81,9 +81,9 @@ where
     let mut taken = Vec::new();
     for (input, &(key, time)) in stream.records.iter().enumerate() {
         taken.push(match operator.accept(Event { key, time, input }) {
-            Verdict::Taken | Verdict::InGrace => Taken::ByAll,
-            Verdict::PartlyLate(_) => Taken::BySome,
-            Verdict::Late(_) | Verdict::Unassigned => Taken::ByNone,
+            Verdict::Taken | Verdict::InGrace => TakenBy::All,
+            Verdict::PartlyLate(_) => TakenBy::Some,
+            Verdict::Late(_) | Verdict::Unassigned => TakenBy::None,
         });
         move_time(&mut operator, time - stream.lag);
         if early && input % 16 == 0 {

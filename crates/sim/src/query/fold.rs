@@ -10,8 +10,11 @@ use super::feed::Feed;
 use super::steps::Fault;
 use crate::Column;
 
-pub trait Fold: Aggregate + Copy {
-    fn input(&self, row: usize) -> Self::Input;
+pub trait Fold: Aggregate<Input: From<u32>> + Copy {
+    /// The input for each row, unless that is the row's number.
+    fn inputs(&self) -> Option<&[Self::Input]> {
+        None
+    }
 
     /// The result of one of the query's aggregates.
     fn result(&self, field: usize, cell: &Cell<Self::State>) -> Value;
@@ -36,8 +39,8 @@ pub trait Fold: Aggregate + Copy {
 #[derive(Clone, Copy)]
 pub struct IntSum<'a> {
     fields: &'a [Field],
-    /// Empty if nothing is summed.
-    ints: &'a [i64],
+    /// If nothing is summed, row numbers are, whose sum always fits and is never read.
+    ints: Option<&'a [i64]>,
     /// A sum did not fit, so the query has to be run again with `General`.
     overflowed: &'a Flag<bool>,
 }
@@ -58,7 +61,13 @@ impl<'a> IntSum<'a> {
                 _ => return None,
             }
         }
-        Some(Self { fields, ints: summed.map_or(&[], |(_, ints)| ints), overflowed })
+        Some(Self { fields, ints: summed.map(|(_, ints)| ints), overflowed })
+    }
+
+    /// The result of a sum or a count.
+    fn whole(&self, field: usize) -> impl Fn(&Cell<i64>) -> i64 {
+        let sums = self.fields[field].call.function == AggregateFunction::Sum;
+        move |cell| if sums { cell.state } else { cell.records.into() }
     }
 
     #[inline]
@@ -102,17 +111,23 @@ impl Aggregate for IntSum<'_> {
 }
 
 impl Fold for IntSum<'_> {
-    #[inline]
-    fn input(&self, row: usize) -> i64 {
-        self.ints.get(row).copied().unwrap_or(0)
+    fn inputs(&self) -> Option<&[i64]> {
+        self.ints
     }
 
-    #[inline]
     fn result(&self, field: usize, cell: &Cell<i64>) -> Value {
         match self.fields[field].call.function {
-            AggregateFunction::Sum => Value::Int(cell.state),
             AggregateFunction::Avg => Value::Double(cell.state as f64 / f64::from(cell.records)),
-            _ => Value::Int(cell.records.into()),
+            _ => Value::Int(self.whole(field)(cell)),
+        }
+    }
+
+    fn results<'a>(&self, field: usize, cells: impl Iterator<Item = &'a Cell<i64>>, column: &mut Column) {
+        match column {
+            Column::Ints(ints) if self.fields[field].call.function != AggregateFunction::Avg => {
+                ints.extend(cells.map(self.whole(field)));
+            }
+            _ => cells.for_each(|cell| column.push(self.result(field, cell))),
         }
     }
 
@@ -196,10 +211,6 @@ impl Aggregate for &General<'_> {
 }
 
 impl Fold for &General<'_> {
-    fn input(&self, row: usize) -> u32 {
-        row as u32
-    }
-
     fn result(&self, field: usize, cell: &Cell<Self::State>) -> Value {
         let (accumulator, field) = (&cell.state[field], &self.fields[field]);
         self.check(field, None, field.call.result(accumulator))

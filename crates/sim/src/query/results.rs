@@ -1,7 +1,5 @@
 //! Writes what tasks emit and decide into columns.
 
-use std::iter::repeat_n;
-
 use tideline_core::{Arrange, Change, DAWN, Emission, Millis};
 use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
 
@@ -10,6 +8,9 @@ use super::fold::Fold;
 use super::task::{Halt, Mark, Outlet};
 use crate::preset::{Plan, Stamp};
 use crate::{Column, KeyId, Log, Tag, Values};
+
+/// A guess from the first few results may be far out, so room grows by no more than this at a time.
+const MOST_GROWTH: usize = 32;
 
 pub struct Results<'a> {
     plan: &'a Plan,
@@ -73,39 +74,67 @@ impl<'a> Results<'a> {
         (log, self.decisions)
     }
 
+    /// Makes room in all columns at once, for as many results as the input so far suggests that there will be.
+    /// Growing each by doubling would take up to four times the memory, which WebAssembly never gives back.
+    fn reserve(&mut self, more: usize, last: &Mark) {
+        let (log, input) = (&mut self.log, &self.feed.input);
+        let needed = log.len() + more;
+        if needed <= log.clock.capacity() {
+            return;
+        }
+        // With several tasks, how far one has got says nothing of the whole.
+        let read = if self.keys.is_some() { input.len() / 2 } else { input.rows_by(last.moment) };
+        let expected = needed as f64 * input.len() as f64 / read.max(1) as f64 * 1.03;
+        let expected = (expected as usize).min(needed * MOST_GROWTH).min(needed + self.room);
+        let more = expected.max(needed + needed / 4) - log.len();
+        log.clock.reserve_exact(more);
+        log.arrived.reserve_exact(more);
+        log.timestamp.reserve_exact(more);
+        log.key.reserve_exact(more);
+        log.tag.reserve_exact(more);
+        log.window.reserve_exact(more);
+        self.fields.iter_mut().for_each(|column| column.reserve(more));
+    }
+
     fn append<F: Fold>(&mut self, fold: F, emissions: &[Emission<F::State>], marks: &[Mark]) {
+        let Some(last) = marks.last() else { return };
+        self.reserve(emissions.len(), last);
+        // Each emission's mark, found without a branch: marks cover one emission or thousands, unpredictably.
+        let mut places = vec![0u32; emissions.len() + 1];
+        marks.iter().for_each(|mark| places[mark.end] = 1);
+        let mut place = 0;
+        for step in &mut places {
+            place += *step;
+            *step = place;
+        }
+        let (all, marks) =
+            (emissions.iter(), places[..emissions.len()].iter().map(|&place| &marks[place as usize]));
+
         let (log, input) = (&mut self.log, &self.feed.input);
         let windowed = self.plan.is_windowed();
-        let mut start = 0;
-        for mark in marks {
-            let (emissions, count) = (&emissions[start..mark.end], mark.end - start);
-            start = mark.end;
-            let by_timer = mark.row.is_none_or(|row| input.tag[row as usize].by_timer);
-            log.clock.extend(repeat_n(mark.moment.clock, count));
-            log.arrived.extend(repeat_n(mark.moment.arrived, count));
-            let tag = |emission: &Emission<_>| Tag {
-                kind: kind(emission.change),
-                by_timer,
-                windowed,
-                omitted: false,
-            };
-            log.tag.extend(emissions.iter().map(tag));
-            if self.keys.is_some() {
-                self.causes.extend(repeat_n(mark.row.unwrap_or(u32::MAX), count));
-            }
-            if self.plan.stamp == Stamp::Cause {
-                let timestamp = mark.row.map_or(mark.moment.clock, |row| self.feed.timestamp()[row as usize]);
-                log.timestamp.extend(repeat_n(timestamp, count));
-            }
+        log.clock.extend(marks.clone().map(|mark| mark.moment.clock));
+        log.arrived.extend(marks.clone().map(|mark| mark.moment.arrived));
+        log.tag.extend(all.clone().zip(marks.clone()).map(|(emission, mark)| Tag {
+            kind: kind(emission.change),
+            by_timer: mark.row.is_none_or(|row| input.tag[row as usize].by_timer),
+            windowed,
+            omitted: false,
+        }));
+        if self.keys.is_some() {
+            self.causes.extend(marks.clone().map(|mark| mark.row.unwrap_or(u32::MAX)));
         }
-        let all = emissions.iter();
         match self.plan.stamp {
             Stamp::NewestRecord => log.timestamp.extend(all.clone().map(|emission| emission.cell.newest)),
             Stamp::LastMillisecond => {
                 log.timestamp.extend(all.clone().map(|emission| emission.window.end - 1))
             }
             Stamp::Largest => log.timestamp.extend(all.clone().map(|_| Millis::MAX)),
-            Stamp::Cause => {}
+            Stamp::Cause => {
+                let timestamps = self.feed.timestamp();
+                log.timestamp.extend(
+                    marks.map(|mark| mark.row.map_or(mark.moment.clock, |row| timestamps[row as usize])),
+                );
+            }
         }
         match self.keys {
             Some(keys) => log.key.extend(all.clone().map(|emission| keys[emission.key as usize])),

@@ -1,0 +1,126 @@
+//! What a task does between records, and after the last.
+
+use tideline_core::{DAWN, END_OF_TIME, Millis, Moment, NEVER, Watermarks, floor};
+
+use super::{Halt, Mark, Outlet, Task};
+use crate::preset::{AtEnd, Timekeeping};
+use crate::query::fold::Fold;
+
+impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
+    /// Runs the timers that are due by this time. They come before a record of the same millisecond.
+    #[inline(never)]
+    pub fn catch_up(&mut self, clock: Millis) -> Result<(), Halt> {
+        while self.next_timer() <= clock {
+            self.tick(clock)?;
+        }
+        self.gate = self.next_timer();
+        if let Timekeeping::Clock { lag, stride } = self.plan.time {
+            self.operator.move_time(floor(clock - lag, stride));
+            self.gate = clock + 1;
+        }
+        Ok(())
+    }
+
+    pub fn next_timer(&self) -> Millis {
+        self.next_move().min(self.delivery.next_commit()).min(self.rounds.next())
+    }
+
+    /// When time may next move without a record.
+    fn next_move(&self) -> Millis {
+        match (self.plan.time, self.operator.due()) {
+            (Timekeeping::Clock { .. }, NEVER) => NEVER,
+            (Timekeeping::Clock { lag, stride }, due) => {
+                (floor(due + stride - 1, stride) + lag).max(self.now.clock)
+            }
+            _ => self.watermarks.as_ref().map_or(NEVER, Watermarks::next_timer),
+        }
+    }
+
+    /// Runs the next timer, knowing that no record comes before `quiet_until`.
+    pub fn tick(&mut self, quiet_until: Millis) -> Result<Moment, Halt> {
+        let clock = self.next_timer();
+        self.now = self.clock.timer_after(self.now, clock);
+        let mark = Mark { end: 0, moment: self.now, row: None };
+        if clock == self.next_move() {
+            if let Some(watermarks) = &mut self.watermarks {
+                watermarks.tick(clock);
+                self.operator.move_time(watermarks.value());
+            } else if let Timekeeping::Clock { lag, stride } = self.plan.time {
+                self.operator.move_time(floor(clock - lag, stride));
+            }
+            self.fire(mark)?;
+        } else if clock == self.delivery.next_commit() {
+            self.delivery.commit(self.operator.emissions());
+            self.mark(mark)?;
+        } else {
+            self.operator.emit_early();
+            let silent = self.operator.emissions().len() == self.marked;
+            self.rounds.ran(self.read - self.unused, silent.then(|| quiet_until.min(self.next_move())));
+            self.mark(mark)?;
+        }
+        Ok(self.now)
+    }
+
+    /// Lets the clock run on after the last record, and gives the time at which it stops.
+    pub fn finish(&mut self) -> Result<Millis, Halt> {
+        let last_record = self.source.feed.input.clock.last().copied().unwrap_or(DAWN);
+        let mut stop = self.clock.runs_to.max(last_record);
+        if let Some(end) = self.end_of_input() {
+            stop = end.clock;
+            self.catch_up(stop)?;
+            self.end_input(end)?;
+        } else if self.clock.until.is_some() {
+            self.catch_up(stop)?;
+        } else {
+            let mut next = Some(stop.max(self.last_watermark_change()));
+            while let Some(change) = next {
+                stop = change;
+                self.catch_up(stop)?;
+                next = self.next_change();
+            }
+        }
+        self.hand_over()?;
+        Ok(stop)
+    }
+
+    /// When this task is told that its input has ended, which is after all that upstream queries emit.
+    pub fn end_of_input(&self) -> Option<Moment> {
+        let end = self.clock.end_of_input.filter(|_| self.plan.at_end != AtEnd::CarryOn)?;
+        Some(
+            self.clock.after_arrivals(self.source.feed.input.clock.last().map_or(end, |&last| last.max(end))),
+        )
+    }
+
+    fn end_input(&mut self, moment: Moment) -> Result<(), Halt> {
+        self.now = moment;
+        self.delivery.commit(self.operator.emissions());
+        if self.plan.at_end == AtEnd::FireAll {
+            self.operator.move_time(END_OF_TIME);
+            self.fire(Mark { end: 0, moment, row: None })?;
+        }
+        self.mark(Mark { end: 0, moment, row: None })
+    }
+
+    /// When the watermark moves for the last time if no more records come.
+    fn last_watermark_change(&self) -> Millis {
+        let (Some(mut watermarks), mut last) = (self.watermarks.clone(), DAWN) else { return DAWN };
+        while watermarks.next_timer() != NEVER {
+            let (clock, before) = (watermarks.next_timer(), watermarks.value());
+            watermarks.tick(clock);
+            last = if watermarks.value() > before { clock } else { last };
+        }
+        last
+    }
+
+    /// When a timer other than the watermark's will emit something new.
+    fn next_change(&self) -> Option<Millis> {
+        let holds_windows = self.operator.due() != NEVER;
+        let round = self.rounds.next_with_news(self.read - self.unused).filter(|_| holds_windows);
+        let firing = self.watermarks.is_none().then(|| self.next_move());
+        [round, firing, Some(self.delivery.next_commit())]
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|&clock| clock != NEVER)
+    }
+}
