@@ -7,6 +7,8 @@ use tideline_model::{Answer, Diagnostic, Pull};
 use crate::Session;
 use crate::tables::page_of;
 
+const LONGEST_TITLE: usize = 24;
+
 impl Session {
     /// Each pull with its rows at the end of the run. A row is an array.
     pub fn answers(&self) -> impl Iterator<Item = (&Pull, &[Value])> {
@@ -17,9 +19,17 @@ impl Session {
         self.scenario().pulls.iter().map(move |pull| self.run.answer(self.scenario(), pull, at))
     }
 
+    /// Short enough for a tab. Pulls often start alike, so the line tells them apart.
+    fn tab_title(&self, pull: &Pull) -> String {
+        match pull.title.char_indices().nth(LONGEST_TITLE) {
+            Some((cut, _)) => format!("{}… ({})", &pull.title[..cut], self.line(pull.span)),
+            None => pull.title.clone(),
+        }
+    }
+
     pub(crate) fn answers_at(&self, now: Moment, rows_back: u32) -> Vec<Answer> {
         let table = |(pull, rows): (&Pull, Result<Vec<Value>, Diagnostic>)| {
-            let title = rows.as_ref().map_or_else(|error| error.message.clone(), |_| pull.title.clone());
+            let title = rows.as_ref().map_or_else(|error| error.message.clone(), |_| self.tab_title(pull));
             let rows = rows.unwrap_or_default();
             let cells =
                 |row: usize| rows[row].items().unwrap_or_default().iter().map(Value::to_string).collect();

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use tideline_expr::function::{self, GROUPS};
+use tideline_expr::function::{self, GROUPS, Kind};
 
 use crate::{check, pulled, records, refusal, run, selecting};
 
@@ -106,7 +106,8 @@ fn every_function_can_be_described_and_has_readable_signatures() {
         assert_eq!(described[0].len(), function.signatures.len());
         // Trying a call reads each signature.
         let call = format!("{}(tags, tags, tags, tags, n, text)", function.name);
-        let refusal = refusal(&selecting(&call).replace(" EMIT", " GROUP BY n, text, tags EMIT"));
+        let grouping = if function.kind == Kind::Aggregate { " GROUP BY n EMIT" } else { " EMIT" };
+        let refusal = refusal(&selecting(&call).replace(" EMIT", grouping));
         assert!(refusal.contains(function.name), "{refusal}");
     }
     assert_eq!(pulled(&run("SHOW FUNCTIONS;"))[0].len(), function::all().count());
