@@ -18,7 +18,7 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
     let band = glyph::heading(&mut pen, word("chart-lag"), word("chart-lag-axis"), &legend) + 26.0;
     let (left, right) = axis::plot_edges(&pen, view);
     let plot = Rect::between((left, band + 16.0), (right, frame.height.max(170.0) - 30.0));
-    let clock = Scale::new(view.clock, left, right);
+    let clock = Scale::new(view.offsets.clock, left, right);
     let gauge = Gauge::new((0.0, lines.iter().map(|line| line.peak).fold(1, i64::max) as f64), true, plot);
 
     axis::time_across(&mut pen, clock, view.notation, plot, Some(plot.bottom + 16.0));

@@ -7,8 +7,9 @@ use crate::pen::{CENTRE, LEFT, MARGIN, Pen, RIGHT};
 use crate::words::{self, word};
 use crate::{Font, Frame, Picture, Plane, Rect, Subject, axis};
 
-const CELL: f32 = 24.0;
-const PITCH: f32 = 42.0;
+/// The height and the greatest pitch of cells that show their offsets, and of those that show their keys too.
+const PLAIN: (f32, f32) = (24.0, 42.0);
+const KEYED: (f32, f32) = (34.0, 58.0);
 /// The heights of a line of text, and of a reader's marks with the labels under them.
 const LINE: f32 = 17.0;
 const READER: f32 = 36.0;
@@ -21,6 +22,7 @@ struct Row<'a> {
     lane: &'a OffsetLane,
     left: f32,
     top: f32,
+    height: f32,
     pitch: f32,
 }
 
@@ -33,7 +35,7 @@ impl Row<'_> {
 
     fn cell(self, nth: u32) -> Rect {
         let (left, gap) = (self.edge(nth), (self.pitch / 10.0).min(2.0));
-        Rect::between((left + gap, self.top), (left + self.pitch - gap, self.top + CELL))
+        Rect::between((left + gap, self.top), (left + self.pitch - gap, self.top + self.height))
     }
 
     fn selection(self, nth: u32) -> Selection {
@@ -54,12 +56,19 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
         lanes.iter().map(|lane| pen.name(&lane.label, Font::PLAIN, pen.theme.ink, pen.width / 4.0).width);
     let left = names.map(|width| MARGIN + width + 12.0).fold(edge, f32::max);
     let capacity = lanes.iter().map(|lane| lane.capacity).fold(1, u32::max) as f32;
-    let pitch = ((right - left) / capacity).min(PITCH);
+    let facts = if lanes.iter().any(|lane| lane.share.is_some() || lane.broker.is_some()) {
+        pen.width / 7.0
+    } else {
+        0.0
+    };
+    // Without a query there is no other chart to say which colour is which key.
+    let (height, pitch) = if view.fields.is_empty() { KEYED } else { PLAIN };
+    let pitch = ((right - facts - left) / capacity).min(pitch);
     let beside = Some(left + capacity * pitch + 60.0).filter(|x| right - x >= REMARKS);
     for lane in lanes {
-        let row = Row { lane, left, top, pitch };
+        let row = Row { lane, left, top, height, pitch };
         draw_cells(&mut pen, view, row);
-        top += CELL + 3.0;
+        top += height + 3.0;
         for reader in &lane.readers {
             draw_reader(&mut pen, view, row, reader, top);
             let at = beside
@@ -83,7 +92,8 @@ pub fn draw(view: &View, frame: Frame) -> Picture {
 }
 
 fn draw_cells(pen: &mut Pen, view: &View, row: Row) {
-    let (theme, lane, middle) = (pen.theme, row.lane, row.top + CELL / 2.0);
+    let (theme, lane, middle) = (pen.theme, row.lane, row.top + row.height / 2.0);
+    let is_keyed = row.height == KEYED.0 && row.pitch >= 24.0;
     let ink = if lane.exists { theme.ink } else { theme.muted };
     pen.write(pen.name(&lane.label, Font::PLAIN, ink, row.left - MARGIN - 10.0), (MARGIN, middle), RIGHT);
     for (nth, cell) in (lane.first..).zip(&lane.cells) {
@@ -106,12 +116,16 @@ fn draw_cells(pen: &mut Pen, view: &View, row: Row) {
             if nth < lane.start.records { theme.muted } else { theme.ink },
         );
         if number.width + 4.0 <= area.width() {
-            pen.write(number, area.centre(), CENTRE);
+            pen.write(number, (area.centre().0, if is_keyed { area.top + 10.0 } else { middle }), CENTRE);
+        }
+        let key = pen.name(&cell.caption, Font::SMALL, colour, area.width() - 4.0);
+        if is_keyed && key.width + 4.0 <= area.width() {
+            pen.write(key, (area.centre().0, area.bottom - 9.5), CENTRE);
         }
         pen.target(area, Subject::Item(row.selection(nth)));
     }
     let facts = pen.label(&words::partition_facts(lane), Font::SMALL, theme.muted);
-    let room = Rect::between((0.0, row.top), (pen.width, row.top + CELL));
+    let room = Rect::between((0.0, row.top), (pen.width, row.top + row.height));
     pen.place(facts, [((row.edge(lane.end.records) + 10.0, middle), RIGHT)], room);
 }
 

@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::Millis;
 
-use crate::{Mark, Tally};
+use crate::{Interval, Mark, Tally};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Offsets {
     pub lanes: Vec<OffsetLane>,
     /// How many more partitions there are.
     pub hidden: u32,
+    /// The stretch of the clock that the lag is drawn over.
+    pub clock: Interval,
     /// One for each group, by its index.
     pub lag: Vec<LagLine>,
 }
@@ -49,6 +51,8 @@ pub struct OffsetLane {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     pub offset: i64,
+    /// What stands under the offset, where there is room.
+    pub caption: String,
     pub key: String,
     pub value: String,
     pub colour: u32,

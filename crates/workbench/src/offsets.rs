@@ -13,9 +13,10 @@ use tideline_model::{
 use tideline_sim::Run;
 use tideline_sim::group::{Happening, History};
 
+use crate::page::Page;
 use crate::stage::Stage;
 
-const MOST_LANES: usize = 16;
+const MOST_LANES: usize = 12;
 const MOST_CELLS: u32 = 24;
 const MOST_READERS: usize = 4;
 const MOST_INCIDENTS: usize = 200;
@@ -28,7 +29,7 @@ pub struct LagSamples {
     lines: Vec<Vec<(Millis, i64)>>,
 }
 
-pub fn view(stage: &Stage, clock: Interval, now: Moment) -> Offsets {
+pub fn view(stage: &Stage, page: &Page, now: Moment) -> Offsets {
     let (run, mut shown) = (&stage.session.run, partitions(stage));
     let hidden = shown.len().saturating_sub(MOST_LANES) as u32;
     if hidden > 0 {
@@ -42,8 +43,12 @@ pub fn view(stage: &Stage, clock: Interval, now: Moment) -> Offsets {
         let kept: Vec<_> = fullest[..MOST_LANES].iter().map(|&(_, at)| shown[at]).collect();
         shown.retain(|partition| kept.contains(partition));
     }
+    // A page of a large run is too short to show how lag builds up.
+    let is_excerpt = page.rows().len() < page.strip.rows.len();
+    let clock = if is_excerpt { Interval { from: run.clock.start, to: run.clock.runs_to } } else { page.clock };
     let samples = samples(stage, clock);
     Offsets {
+        clock,
         lanes: shown.into_iter().map(|(topic, partition)| lane(stage, topic, partition, now)).collect(),
         hidden,
         lag: samples
@@ -122,10 +127,19 @@ fn cell(stage: &Stage, topic: TopicId, row: usize) -> Cell {
         stage.outcome.keys().find(log.keys.bytes(log.key[row]))
     };
     let colour = lane.map(|key| stage.index().place[key as usize]).filter(|&place| place != u32::MAX);
+    let (key, value) = (log.key(row), log.value(row));
+    let caption = match value.field("offset") {
+        _ if key.is_null() => String::new(),
+        Some(offset) if stage.session.scenario().topics[topic].name == OFFSETS_TOPIC => {
+            format!("→{offset}")
+        }
+        _ => brief(key),
+    };
     Cell {
         offset: log.offset(row),
-        key: brief(log.key(row)),
-        value: brief(&log.value(row)),
+        caption,
+        key: brief(key),
+        value: brief(&value),
         colour: colour.unwrap_or(log.key[row]),
         timestamp: log.timestamp[row],
         dropped: is_input && stage.outcome.refusal(row).is_some_and(|refusal| refusal.counted),

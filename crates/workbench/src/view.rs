@@ -64,7 +64,7 @@ impl Session {
             fields: fields.or(stage.query.map(|_| vec!["value".into()])).unwrap_or_default(),
             answers: self.answers_at(now, focus.rows_back),
             counts: counts(&stage, &page, now),
-            offsets: offsets::view(&stage, page.clock, now),
+            offsets: offsets::view(&stage, &page, now),
             keys: stage.index().lanes.len() as u32,
             excerpt: excerpt(&stage, &page),
             why: why::explain(&stage, &page, focus, now),

@@ -215,6 +215,7 @@ fn offsets(view: &View) -> Sheet<'_> {
         columns.extend([words::GROUP, words::OWNER, words::POSITION, words::COMMITTED, words::LAG]);
         columns.extend([Mark::Repeated, Mark::Skipped].map(mark));
     }
+    rows.iter_mut().for_each(|(_, cells)| cells.resize_with(columns.len(), || number(None)));
     Sheet { columns, rows, page: None }
 }
 
