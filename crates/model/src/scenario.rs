@@ -118,7 +118,7 @@ impl Topic {
     }
 
     pub fn partitions_at(&self, clock: Millis) -> u16 {
-        let grown = self.growth.iter().rfind(|growth| growth.value.0 <= clock);
+        let grown = self.growth[..self.growth.partition_point(|growth| growth.value.0 <= clock)].last();
         grown.map_or(self.partitions, |growth| growth.value.1)
     }
 }

@@ -45,7 +45,8 @@ pub fn view(stage: &Stage, page: &Page, now: Moment) -> Offsets {
     }
     // A page of a large run is too short to show how lag builds up.
     let is_excerpt = page.rows().len() < page.strip.rows.len();
-    let clock = if is_excerpt { Interval { from: run.clock.start, to: run.clock.runs_to } } else { page.clock };
+    let clock =
+        if is_excerpt { Interval { from: run.clock.start, to: run.clock.runs_to } } else { page.clock };
     let samples = samples(stage, clock);
     Offsets {
         clock,

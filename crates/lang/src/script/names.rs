@@ -1,13 +1,13 @@
 //! Topics by name, and the checks that need the whole text.
 
+use std::iter::repeat_n;
+
 use rustc_hash::FxHashSet;
-use tideline_model::{Claim, Diagnostic, OFFSETS_TOPIC, Span, Spanned, Topic, TopicId};
+use tideline_model::{Claim, Diagnostic, Millis, OFFSETS_TOPIC, Scenario, Span, Spanned, Topic, TopicId};
 
 use super::Parser;
 use crate::suggest::{did_you_mean, nearest, unknown};
 
-/// Comparing each name with every other takes quadratic time.
-const MAX_TOPICS: usize = 1000;
 /// `offsets.topic.num.partitions`
 const OFFSETS_PARTITIONS: u16 = 50;
 
@@ -28,15 +28,32 @@ impl Parser<'_> {
     }
 
     pub(super) fn check_names(&mut self) {
-        if let Some(topic) = self.scenario.topics.get(MAX_TOPICS) {
-            let error =
-                Diagnostic::error(topic.span, format!("a scenario may have {MAX_TOPICS} topics at most"));
+        if let Some((span, limit, things)) = self.excess() {
+            let error = Diagnostic::error(span, format!("a scenario may have {limit} {things} at most"));
             return self.report(error.with_hint("split it into several"));
         }
         self.add_offsets_topic();
         let errors =
             [self.twin_queries(), self.unfed_topics(), self.unknown_subjects(), self.unfinished_cards()];
         self.diagnostics.extend(errors.into_iter().flatten());
+    }
+
+    /// The place at which there are too many of something, the limit, and what it counts.
+    fn excess(&self) -> Option<(Span, usize, &'static str)> {
+        let Scenario { topics, queries, .. } = &self.scenario;
+        let partitions =
+            topics.iter().flat_map(|topic| repeat_n(topic.span, topic.partitions_at(Millis::MAX).into()));
+        let limited: [(&mut dyn Iterator<Item = Span>, _, _); 4] = [
+            (&mut topics.iter().map(|topic| topic.span), 1000, "topics"),
+            (&mut { partitions }, 50_000, "partitions"),
+            (&mut queries.iter().map(|query| query.span), 1000, "queries"),
+            (
+                &mut topics.iter().flat_map(|topic| &topic.holdups).map(|it| it.span),
+                200,
+                "delays and silences of partitions",
+            ),
+        ];
+        limited.into_iter().find_map(|(places, limit, things)| Some((places.nth(limit)?, limit, things)))
     }
 
     fn twin_queries(&self) -> Vec<Diagnostic> {

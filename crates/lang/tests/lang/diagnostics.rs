@@ -109,6 +109,20 @@ fn a_flood_of_errors_is_cut_short() {
 }
 
 #[test]
+fn too_much_of_anything_is_refused_by_name() {
+    let cases = [
+        ("send tN\n", 1001, "1000 topics"),
+        ("topic tN partitions=10000\n", 6, "50000 partitions"),
+        ("query qN from=t to=u\n", 1001, "1000 queries"),
+        ("topic tN\nsilence partition=0\n", 201, "200 delays"),
+    ];
+    for (lines, count, limit) in cases {
+        let text: String = (0..count).map(|n| lines.replace('N', &n.to_string())).collect();
+        assert!(only_diagnostic(&text).message.contains(limit), "{limit}");
+    }
+}
+
+#[test]
 fn a_topic_without_records_is_only_noted() {
     assert!(!only_diagnostic("query clicks2 from=clicks").is_error());
 }

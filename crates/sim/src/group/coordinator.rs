@@ -4,7 +4,9 @@ use tideline_core::{Arrange, Assignor, Subscriber, TopicPartition};
 use tideline_model::Millis;
 
 use super::member::{Life, Member, Standing, tick_by, tick_from};
-use super::{Basis, Committed, Event, EventId, Happening, LedgerId, MemberId, Occasion, Simulation};
+use super::{
+    Basis, Committed, Event, EventId, Happening, LedgerId, MemberId, Occasion, REBALANCE, Simulation,
+};
 
 /// `group.initial.rebalance.delay.ms`
 const INITIAL_DELAY: Millis = 3000;
@@ -115,7 +117,7 @@ impl Simulation<'_> {
         }
         let named = shares.iter().map(|(m, share)| (self.members[*m].id, share.clone())).collect();
         self.note(leader, Happening::Rebalanced { trigger, shares: named });
-        self.rebalances += 1;
+        self.rework += REBALANCE + self.history.ledgers.len();
         shares
     }
 

@@ -172,6 +172,10 @@ impl Ledger {
         jumps
     }
 
+    pub(super) fn is_processed(&self, offset: u32) -> bool {
+        self.handlings[offset as usize].processed != NEVER
+    }
+
     pub(super) fn process(&mut self, offset: u32, fetched_after: u32, by: MemberId, now: Millis) {
         match self.passes.last_mut() {
             Some(pass) if pass.by == by && pass.offsets.end == offset => pass.offsets.end += 1,

@@ -63,9 +63,11 @@ pub struct Member<'a> {
     pub heartbeat: Millis,
     pub must_rejoin: Option<EventId>,
     pub seeks: Vec<Spanned<Seek>>,
+    /// What `next` gave when it or the group last changed.
+    pub due: Option<(Millis, Step)>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub enum Step {
     Process,
     Poll,
@@ -103,6 +105,7 @@ impl<'a> Member<'a> {
             heartbeat: now,
             must_rejoin: None,
             seeks: Vec::new(),
+            due: None,
         }
     }
 

@@ -27,9 +27,10 @@ use self::offsets_topic::offsets_log;
 pub use self::standing::Reading;
 use crate::{Log, Pace, Partition, Run};
 
-/// A group that keeps throwing out its members never settles. The limits are for all groups together.
-const MAX_REBALANCES: usize = 5000;
-const MAX_STEPS: usize = 100_000_000;
+/// A group that keeps throwing out its members never settles. Each rebalance counts as `REBALANCE` and its
+/// partitions, and each record that is processed again as one. The limits are for all groups together.
+const MAX_REWORK: usize = 2_000_000;
+const REBALANCE: usize = 200;
 const MAX_RECORDS: usize = 20_000_000;
 
 /// Adds the groups and their commits to a run whose queries are done.
@@ -69,8 +70,7 @@ fn subscribed(scenario: &Scenario, group: &Group) -> Vec<TopicId> {
 #[derive(Default)]
 struct Effort {
     records: usize,
-    steps: usize,
-    rebalances: usize,
+    rework: usize,
 }
 
 struct Subscription {
@@ -92,13 +92,14 @@ struct Simulation<'a> {
     /// How often each consumer has been started.
     lives: Vec<u16>,
     rebalance: Option<Rebalance>,
-    rebalances: usize,
+    rework: usize,
     /// When its last member went, and who that was.
     emptied: Option<(Millis, MemberId)>,
     history: History,
 }
 
 /// Of those due in one millisecond, the first here comes first.
+#[derive(Clone, Copy)]
 enum Due {
     Action(Spanned<Action>),
     Timer(Timer),
@@ -116,7 +117,7 @@ impl<'a> Simulation<'a> {
             members: Vec::new(),
             lives: vec![0; group.consumers.len()],
             rebalance: None,
-            rebalances: 0,
+            rework: 0,
             emptied: None,
             history: History::default(),
         };
@@ -135,30 +136,47 @@ impl<'a> Simulation<'a> {
         let actions = self.begin();
         let mut actions = actions.as_slice();
         let horizon = self.scenario.until.unwrap_or(MAX_TIME);
+        self.plan(0..self.members.len());
         while let Some((at, due)) = self.next(actions.first()).filter(|&(at, _)| at <= horizon) {
-            self.now = at;
-            match due {
-                Due::Action(action) => {
-                    actions = &actions[1..];
-                    self.act(action)?;
-                }
-                Due::Timer(timer) => self.ring(timer),
-                Due::Member(m, Step::Poll) => self.poll(m)?,
-                Due::Member(m, Step::Process) => self.process(m),
-                Due::Member(m, Step::TimeOut) => self.time_out(m),
-                Due::Member(m, Step::Expire) => self.expire(m),
-            }
-            if self.history.times.last() != Some(&at) {
-                self.history.times.push(at);
-            }
-            spent.steps += 1;
-            spent.rebalances += std::mem::take(&mut self.rebalances);
-            if spent.rebalances > MAX_REBALANCES || spent.steps > MAX_STEPS {
+            actions = &actions[usize::from(matches!(due, Due::Action(_)))..];
+            self.step(at, due)?;
+            if spent.rework + self.rework > MAX_REWORK + spent.records {
                 return Err(self.unsettled());
             }
             pace.worked(self.members.len()).await;
         }
+        spent.rework += self.rework;
         Ok(self.history)
+    }
+
+    fn step(&mut self, at: Millis, due: Due) -> Result<(), Diagnostic> {
+        if self.history.times.last() != Some(&at) {
+            self.history.times.push(at);
+        }
+        self.now = at;
+        let shared = |this: &Self| (this.history.events.len(), this.rebalance.is_some());
+        let before = shared(self);
+        match due {
+            Due::Action(action) => self.act(action)?,
+            Due::Timer(timer) => self.ring(timer),
+            Due::Member(m, Step::Poll) => self.poll(m)?,
+            Due::Member(m, Step::Process) => self.process(m),
+            Due::Member(m, Step::TimeOut) => self.time_out(m),
+            Due::Member(m, Step::Expire) => self.expire(m),
+        }
+        // Most steps concern one member alone.
+        match due {
+            Due::Member(m, _) if shared(self) == before => self.plan(m..m + 1),
+            _ => self.plan(0..self.members.len()),
+        }
+        Ok(())
+    }
+
+    fn plan(&mut self, members: Range<usize>) {
+        let began = self.rebalance.map(|rebalance| rebalance.began);
+        for member in &mut self.members[members] {
+            member.due = member.next(self.group, began, self.now).map(|(at, step)| (at.max(self.now), step));
+        }
     }
 
     /// Starts the consumers that are there from the start, and gives all that the script does later.
@@ -182,20 +200,15 @@ impl<'a> Simulation<'a> {
     fn next(&self, action: Option<&Spanned<Action>>) -> Option<(Millis, Due)> {
         let timer = self.next_timer(action.is_some()).map(|(at, timer)| (at, Due::Timer(timer)));
         let action = action.map(|&action| (action.value.at, Due::Action(action)));
-        let began = self.rebalance.map(|rebalance| rebalance.began);
-        let members = self.members.iter().enumerate().filter_map(|(m, member)| {
-            member
-                .next(self.group, began, self.now)
-                .map(|(at, step)| (at.max(self.now), Due::Member(m, step)))
-        });
-        action.into_iter().chain(timer).chain(members).min_by_key(|&(at, _)| at)
+        let members = self.members.iter().enumerate().filter_map(|(m, member)| Some((m, member.due?)));
+        let member = members.min_by_key(|&(_, (at, _))| at).map(|(m, (at, step))| (at, Due::Member(m, step)));
+        [action, timer, member].into_iter().flatten().min_by_key(|&(at, _)| at)
     }
 
     fn unsettled(&self) -> Diagnostic {
         let (name, now) = (&self.group.name, self.scenario.notation.instant(self.now));
-        let message = format!(
-            "`{name}` has not settled by {now}: a run may have {MAX_REBALANCES} rebalances and {MAX_STEPS} polls and processed records at most"
-        );
+        let message =
+            format!("`{name}` has not settled by {now}, and has rebalanced and repeated more than a run may");
         Diagnostic::error(self.group.span, message).with_hint(
             "a batch that outlasts `max-poll` is read again and again; lower `batch=` or `work=`, or watch a few rounds with `run until=`",
         )

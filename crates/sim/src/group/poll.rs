@@ -216,7 +216,9 @@ impl Simulation<'_> {
         if let Some(fetched) = member.batch.front_mut()
             && let Some(offset) = fetched.offsets.next()
         {
-            self.history.ledgers[fetched.ledger].process(offset, fetched.after_jumps, member.id, self.now);
+            let ledger = &mut self.history.ledgers[fetched.ledger];
+            self.rework += usize::from(ledger.is_processed(offset));
+            ledger.process(offset, fetched.after_jumps, member.id, self.now);
             if fetched.offsets.is_empty() {
                 member.batch.pop_front();
             }
