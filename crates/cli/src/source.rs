@@ -32,6 +32,8 @@ impl Source {
             }
             _ => Failure::refused(format_args!("cannot read {name}: {error}")),
         })?;
+        // As in the page's editor, so that lines have the same numbers.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let folder = (argument != "-" && !is_link).then(|| Path::new(".").join(argument).with_file_name(""));
         Ok(Self { name: name.into(), text, folder })
     }

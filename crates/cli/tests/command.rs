@@ -215,3 +215,13 @@ fn an_attachment_is_read_only_from_beside_a_scenario_file() {
         );
     }
 }
+
+#[test]
+fn a_run_without_output_says_why_with_any_line_ending() {
+    let text = "send t\n1s a\nquery q from=t\nwindow tumbling size=5s\naggregate n=count(*)\nemit final\n";
+    for ending in ["\n", "\r\n", "\r"] {
+        let out = tideline(&["run", "-"], &text.replace('\n', ending));
+        assert!(out.contains("q, line 4: Nothing emitted yet."), "{out}");
+    }
+    assert_eq!(tideline(&["run", "-"], ""), "The scenario sends no records.\n");
+}

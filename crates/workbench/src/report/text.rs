@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use tideline_expr::Value;
-use tideline_model::{Explanation, Moment, ResultKind, TopicId};
+use tideline_model::{Explanation, Focus, Moment, ResultKind, TopicId};
 use unicode_width::UnicodeWidthStr;
 
 use super::sheet::Columns;
@@ -17,11 +17,22 @@ type Row = Vec<String>;
 
 impl Session {
     pub fn write_tables(&self, topic: Option<TopicId>, out: &mut impl Write) -> io::Result<()> {
+        if self.scenario().topics.is_empty() && self.answers().next().is_none() {
+            return writeln!(out, "The scenario sends no records.");
+        }
         for id in self.reported(topic) {
             self.write_topic(id, out)?;
         }
         if topic.is_some() {
             return Ok(());
+        }
+        for (number, query) in self.scenario().queries.iter().enumerate() {
+            if self.run.queries[number].results.is_empty()
+                && let Some(why) = self.view(&Focus { query: number, ..Focus::default() }).why
+            {
+                self.write_explanation(&query.name, &why, out)?;
+                writeln!(out)?;
+            }
         }
         let mut dropped = self
             .dropped()
@@ -115,10 +126,8 @@ impl Session {
         let of_groups = self.losses().iter().map(|loss| {
             (&*self.scenario().groups[loss.group].name, loss.explain(&stage, stage.now(Moment::AFTER_ALL)))
         });
-        for (name, Explanation { span, headline, text, fix, .. }) in of_queries.chain(of_groups) {
-            let line = span.map(|span| format!(", line {}", self.line(span))).unwrap_or_default();
-            writeln!(out, "{}{line}: {headline} {text}", shown(name))?;
-            fix.iter().try_for_each(|fix| writeln!(out, "  {}", fix.label))?;
+        for (name, explanation) in of_queries.chain(of_groups) {
+            self.write_explanation(name, &explanation, out)?;
             is_clean = false;
         }
         if is_clean {
@@ -128,6 +137,12 @@ impl Session {
             writeln!(out, "{}: {headline} {text}", shown(query))?;
         }
         Ok(())
+    }
+
+    fn write_explanation(&self, name: &str, why: &Explanation, out: &mut impl Write) -> io::Result<()> {
+        let line = why.span.map(|span| format!(", line {}", self.line(span))).unwrap_or_default();
+        writeln!(out, "{}{line}: {} {}", shown(name), why.headline, why.text)?;
+        why.fix.iter().try_for_each(|fix| writeln!(out, "  {}", fix.label))
     }
 }
 
