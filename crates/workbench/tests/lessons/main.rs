@@ -2,6 +2,7 @@
 
 mod gallery;
 mod problems;
+mod studies;
 mod tasks;
 
 use tideline_workbench::Session;
