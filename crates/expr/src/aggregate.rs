@@ -54,6 +54,8 @@ pub struct UserAggregate {
     pub step: Definition,
     pub merge: Definition,
     pub result: Definition,
+    /// If rows can be taken out again, the state that holds none.
+    pub blank: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -209,11 +211,14 @@ impl AggregateCall {
         matches!(self.function, Count | Sum | Avg | Min | Max | CountDistinct | EstimateDistinct)
     }
 
-    /// Whether this is a count, sum or average whose state equals the starting one.
+    /// Whether rows can be taken out of this aggregate, and its state equals the starting one.
     pub fn is_blank(&self, state: &Accumulator) -> bool {
         match (&self.function, &state.0) {
             (Count | Avg, State::Running { count, .. }) => *count == 0,
             (Sum, State::Running { value, .. }) => value.as_f64() == Some(0.0),
+            (User(user), State::Running { value, .. }) => {
+                user.blank.as_ref().is_some_and(|it| it.equals(value))
+            }
             _ => false,
         }
     }

@@ -80,6 +80,7 @@ impl Scope<'_> {
             Expr::Partition => Value::Int(row.partition.into()),
             Expr::WindowStart => row.window.map(|(start, _)| start).into(),
             Expr::WindowEnd => row.window.map(|(_, end)| end).into(),
+            Expr::IsEarly => row.is_early.into(),
             Expr::Parameter { up, index } => self.parameter(*up, *index)?,
             Expr::Field(object, name) => self.eval(object)?.field(name).cloned().into(),
             Expr::Arithmetic(operator, a, b) => match operator.apply(&self.eval(a)?, &self.eval(b)?)? {

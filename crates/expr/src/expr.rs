@@ -16,11 +16,13 @@ pub struct Row<'a> {
     pub offset: u64,
     /// The start and end of the key's window.
     pub window: Option<(i64, i64)>,
+    /// It is a result of a window that is still open.
+    pub is_early: bool,
 }
 
 impl<'a> Row<'a> {
     pub fn new(key: &'a Value, value: &'a Value) -> Self {
-        Self { key, value, timestamp: 0, partition: 0, offset: 0, window: None }
+        Self { key, value, timestamp: 0, partition: 0, offset: 0, window: None, is_early: false }
     }
 }
 
@@ -34,6 +36,7 @@ pub enum Expr {
     Partition,
     WindowStart,
     WindowEnd,
+    IsEarly,
     /// The `index`th parameter of the lambda or function that lies `up` levels out from the nearest.
     Parameter {
         up: usize,

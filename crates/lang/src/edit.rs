@@ -7,7 +7,7 @@ use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span, durat
 
 pub use self::records::{add_record, delete_record, move_record};
 use crate::script::{Scanner, Word};
-use crate::sql;
+use crate::{java, sql};
 
 /// `edits` are in text order, without overlaps.
 pub fn apply(text: &str, edits: &[Edit]) -> String {
@@ -29,6 +29,9 @@ pub fn set_engine(text: &str, scenario: &Scenario, engine: Engine) -> Vec<Edit> 
 pub fn set_setting(text: &str, query: &Query, setting: Setting, value: Millis) -> Vec<Edit> {
     let window = query.aggregation.as_ref().and_then(|aggregation| aggregation.window);
     let Some(window) = window else { return Vec::new() };
+    if query.read_as.is_some() {
+        return Vec::from_iter(java::set_length(text, query, setting, value));
+    }
     if !is_native(text, query) {
         return Vec::from_iter(sql::set_length(text, window.span, setting, value));
     }

@@ -68,6 +68,8 @@ pub struct Query {
     pub cache: Option<Spanned<Cache>>,
     /// Where dropped records are sent.
     pub late: Option<Spanned<TopicId>>,
+    /// If it was read from pasted code, how it would be written as a `query`.
+    pub read_as: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +109,8 @@ pub struct Aggregation {
     pub early: Option<Spanned<Millis>>,
     /// What happens to each result on its way to the topic, in order.
     pub then: Vec<Spanned<Step>>,
+    /// If there are any, the topic gets the results through these instead: under new keys, and without windows.
+    pub publish: Vec<Spanned<Step>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -179,6 +183,8 @@ pub struct Watermark {
     /// The silence after which a partition stops holding time back. Zero means never.
     pub idle: Option<Spanned<Millis>>,
     pub attached: Option<Spanned<Attached>>,
+    /// How many of the last steps follow a watermark that is attached after the source.
+    pub steps_after: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -84,7 +84,7 @@ async fn run_queries(
         let outcome = QueryRun::new(scenario, (query, plan), input.clone(), &run.clock, room, pace).await;
         let mut query_run = outcome.map_err(|fault| run.diagnose(scenario, query, &input, fault))?;
         room = room.saturating_sub(query_run.results.len());
-        run.append(scenario, query.to, &mut query_run.results);
+        run.append(scenario, query.to, query_run.published.as_mut().unwrap_or(&mut query_run.results));
         if let Some(late) = query.late.filter(|_| plan.is_some_and(|plan: Plan| plan.routes_late)) {
             run.append(scenario, late.value, &mut late_records(&query_run).into());
         }

@@ -8,6 +8,7 @@
 mod aggregate;
 mod collection;
 mod encoding;
+pub mod jvm;
 mod math;
 pub mod operator;
 mod pattern;

@@ -19,7 +19,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Strict(split)),
 ];
 
-fn matches(pattern: &Value, text: &str, most: usize) -> Result<Vec<Groups>, Failure> {
+pub(super) fn matches(pattern: &Value, text: &str, most: usize) -> Result<Vec<Groups>, Failure> {
     annex::matches(&translate(pattern.text()?)?, text, most)
 }
 
@@ -36,7 +36,7 @@ fn extract(args: &[Value], most: usize) -> Result<Vec<Value>, Failure> {
     matches(&args[0], text, most)?.iter().map(|groups| Ok(group(text, groups, nth)?.into())).collect()
 }
 
-fn replace(args: &[Value]) -> Outcome {
+pub(super) fn replace(args: &[Value]) -> Outcome {
     let (text, template) = (args[0].text()?, args[2].text()?);
     let (mut result, mut copied) = (String::new(), 0);
     for groups in matches(&args[1], text, MAX_LENGTH)? {

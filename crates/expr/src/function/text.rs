@@ -115,7 +115,7 @@ fn pad(args: &[Value], on_left: bool) -> Outcome {
     Ok(like(&args[0], &if on_left { [padding, text] } else { [text, padding] }.concat()))
 }
 
-fn replace(args: &[Value]) -> Outcome {
+pub(super) fn replace(args: &[Value]) -> Outcome {
     let (text, old, new) = (args[0].text()?, args[1].text()?, args[2].text()?);
     Failure::check_length(text.matches(old).count().saturating_mul(new.len()))?;
     Ok(text.replace(old, new).into())

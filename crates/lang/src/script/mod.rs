@@ -7,6 +7,7 @@ mod form;
 mod generate;
 mod given;
 mod group;
+mod java;
 mod lesson;
 mod line;
 mod names;
@@ -79,6 +80,9 @@ struct Parser<'a> {
     diagnostics: Vec<Diagnostic>,
     tokens: Vec<Token>,
     sql: sql::Session,
+    java: crate::java::Session,
+    /// The line of the Java that is about to be read, if it is sound.
+    java_header: Option<crate::java::Header>,
     block: Block,
     /// Its statement could be read. If not, its clauses are still checked, and added nowhere.
     block_is_sound: bool,
@@ -112,6 +116,8 @@ impl<'a> Parser<'a> {
             diagnostics: Vec::new(),
             tokens: Vec::new(),
             sql: sql::Session::default(),
+            java: Default::default(),
+            java_header: None,
             block: Block::Top,
             block_is_sound: true,
             seen: Vec::new(),
@@ -146,6 +152,7 @@ impl<'a> Parser<'a> {
             );
         } else {
             self.sql.lower(&mut self.scenario, &mut self.diagnostics);
+            self.java.lower(self.text, &mut self.scenario, &mut self.diagnostics);
             self.check_names();
         }
         self.diagnostics.arrange_by_key(|diagnostic| diagnostic.span.start);
@@ -168,7 +175,11 @@ impl<'a> Parser<'a> {
             .find(|word| !word.is_empty() && word.eq_ignore_ascii_case(first.text))
         {
             self.scanner = ahead;
-            return self.statement(known, first.span);
+            return if known == "java" {
+                self.java_block(first.span)
+            } else {
+                self.statement(known, first.span)
+            };
         }
         if let Some(end) = self.sql.statement(self.text, start, &mut self.tokens, &mut self.diagnostics) {
             self.scanner.at = end;
@@ -177,8 +188,10 @@ impl<'a> Parser<'a> {
             }
             return;
         }
-        self.scanner = ahead;
-        self.unknown_word(first);
+        if !self.skip_unwrapped_java(start) {
+            self.scanner = ahead;
+            self.unknown_word(first);
+        }
     }
 
     fn record(&mut self, time: Word) {
@@ -286,9 +299,6 @@ impl<'a> Parser<'a> {
     }
 
     fn unknown_word(&mut self, word: Word) {
-        if word.text.eq_ignore_ascii_case("java") {
-            return self.refuse_java(word);
-        }
         let mut known: Vec<_> =
             forms().filter(|form| form.may_stand_in(self.block)).map(Form::first_word).collect();
         known.retain(|word| !word.is_empty());
@@ -306,19 +316,6 @@ impl<'a> Parser<'a> {
             ),
             None => self.skip_line(unknown(word.span, message, word.text, &known)),
         }
-    }
-
-    fn refuse_java(&mut self, word: Word) {
-        let error = Diagnostic::error(word.span, "Java is not supported");
-        self.report(error.with_hint("write the pipeline as a `query`, or in ksqlDB"));
-        let mut depth = 0;
-        let rest = self.scanner.rest();
-        let closing = rest.find(|c| {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            c == '}' && depth == 0
-        });
-        self.scanner.at += closing.map_or(rest.len(), |at| at + 1);
-        self.open(Block::Top);
     }
 
     fn skip_line(&mut self, error: Diagnostic) {

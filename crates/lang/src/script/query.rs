@@ -101,6 +101,7 @@ pub fn watermark(parser: &mut Parser, line: &Line) -> Option<()> {
         every: line.spanned("every", |given| Some(millis(given).map_or(Cadence::Record, Cadence::Period))),
         idle: line.spanned("idle", |given| millis(given).or(Some(0))),
         attached: line.spanned("attached", |given| word(given).map(attached)),
+        steps_after: 0,
     };
     Some(())
 }

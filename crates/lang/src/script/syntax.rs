@@ -5,7 +5,7 @@ use tideline_model::{MAX_OFFSET, MAX_PARTITIONS};
 use super::form::Takes::*;
 use super::form::{Block, Form, Param, Reader, Takes};
 use super::lesson::LESSONS;
-use super::{expect, generate, group, query, statements};
+use super::{expect, generate, group, java, query, statements};
 
 /// Far above the limits of a run, which name themselves, and still exact as a float.
 const HUGE: i64 = 1_000_000_000_000_000;
@@ -263,6 +263,17 @@ const QUERIES: &[Form] = &[
         .operands(&[choice("state", &["on", "off"], "On, it is flushed after every record.")])
         .settings(&[may("commit", Period, "Flushes it at this interval, as in production.")]),
     clause("late too-late", query::late, "Sends dropped records to a topic.").operands(&[TOPIC]),
+    Form::new("java totals { … }", java::header, "Reads a pasted Kafka Streams, Flink or Jet pipeline.")
+        .repeats()
+        .operands(&[must("name", Name, "It also names the topic of results that have no sink of their own.")])
+        .settings(&[
+            may(
+                "from",
+                Name,
+                "The topic for a source that names none. By default, the only one with records.",
+            ),
+            choice("aggregate", &["count"], "Counts in place of every aggregate, and of what follows it."),
+        ]),
 ];
 
 const CONSUMER: Param = must("consumer", Name, "The consumer's name.");

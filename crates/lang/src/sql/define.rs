@@ -67,6 +67,7 @@ fn aggregate(
         }
     };
     Ok(UserAggregate {
+        blank: None,
         initial,
         step: part("STEP", &fold.step, 1, parameters, &fold.state)?,
         merge: part("MERGE", &fold.merge, 2, &[], &fold.state)?,

@@ -55,7 +55,7 @@ fn each_slip_is_one_error_with_its_place_its_cause_and_a_hint() {
         ("group g from=clicks\nconsumer c1\nconsumer c1", "consumer c1", "already a consumer"),
         ("group g from=clicks\nconsumer c1 commit=auto", "auto", "not a time"),
         ("send __consumer_offsets", "__consumer_offsets", "broker's own"),
-        ("java j {\n a(() -> { b(); });\n}", "java", "Java is not supported"),
+        ("java j {\n a(() -> { b(); });\n}", "java j", "no Kafka Streams, Flink or Jet pipeline"),
     ];
     for (lines, place, cause) in cases {
         let text = format!("{QUERY}{lines}");

@@ -77,10 +77,21 @@ impl Feed {
         let (mut group, mut timestamp) = (Vec::with_capacity(input.len()), Vec::with_capacity(input.len()));
         let mut outcomes = Vec::with_capacity(input.len());
         let mut columns = vec![Column::default(); self.arguments.len()];
+        let after_watermark = match plan.time {
+            Timekeeping::Records { splits, .. } if splits.at_source => query.steps.len(),
+            _ => query.watermark.steps_after,
+        };
+        let (early_steps, late_steps) = query.steps.split_at(query.steps.len() - after_watermark);
+        let mut bypassing = Vec::new();
         for batch in Pace::batches(input.len()) {
             for row in batch.clone() {
                 let mut record = Passing::new(input, row);
-                let key = match record.pass(&query.steps)? {
+                let mut outcome = record.pass(early_steps)?;
+                if outcome == Outcome::Taken {
+                    outcome = record.pass(late_steps)?;
+                    bypassing.extend((outcome == Outcome::Filtered).then_some(row));
+                }
+                let key = match outcome {
                     Outcome::Taken => grouper.group(row, &record)?,
                     outcome => Err(outcome),
                 };
@@ -101,11 +112,7 @@ impl Feed {
             grouper.keys.adopt(&input.keys);
         }
         self.keys = grouper.keys.finish(&mut group);
-        if matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source) {
-            let filtered =
-                group.iter_mut().zip(&outcomes).filter(|(_, outcome)| **outcome == Outcome::Filtered);
-            filtered.for_each(|(key, _)| *key = BYPASS);
-        }
+        bypassing.into_iter().for_each(|row| group[row] = BYPASS);
         (self.group, self.timestamp) = (Some(group), (timestamp != input.timestamp).then_some(timestamp));
         self.outcomes = Some(outcomes);
         self.arguments.iter_mut().zip(columns).for_each(|((_, slot), column)| *slot = Some(column));

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 use tideline_core::{DAWN, MAX_TIME, Millis, Shape};
 use tideline_expr::{AggregateFunction, Expr};
-use tideline_model::{Aggregation, Diagnostic, Expiry, Misfit, Outcome, Query, Refusal, Scenario};
+use tideline_model::{Aggregation, Diagnostic, Expiry, KeyFormat, Misfit, Outcome, Query, Refusal, Scenario};
 
 use self::aggregation::{Aggregated, Aggregator};
 use self::feed::BYPASS;
@@ -34,6 +34,8 @@ pub struct QueryRun {
     pub input: Rc<Log>,
     /// Its own results, whatever else its topic holds. Their keys are `QueryRun::keys`.
     pub results: Rc<Log>,
+    /// What its topic gets, if that is not `results`.
+    pub(crate) published: Option<Rc<Log>>,
     /// Every change to the store of its aggregate, if a pull query reads that.
     changes: Rc<Log>,
     decisions: Decisions,
@@ -85,11 +87,33 @@ impl QueryRun {
         if store::is_pulled(scenario, query) {
             changes = aggregator.changes(&results, query, clock, room, pace).await?;
         }
+        let mut published = None;
+        if !aggregation.publish.is_empty() {
+            let passed = stateless::run(
+                &aggregation.publish,
+                (&results, Passage::Records(KeyFormat::Text)),
+                room,
+                pace,
+            )
+            .await;
+            let (mut log, _) = passed.map_err(|fault| Fault { row: None, ..fault })?;
+            log.tag.iter_mut().for_each(|tag| tag.windowed = false);
+            published = Some(log.into());
+        }
         if !aggregation.then.is_empty() {
             let passed = stateless::run(&aggregation.then, (&results, Passage::Results), room, pace).await;
             results = passed.map_err(|fault| Fault { row: None, ..fault })?.0.into();
         }
-        Ok(Self { input, results, changes, decisions, aggregator: Some(aggregator), stop, lowest_time })
+        Ok(Self {
+            input,
+            results,
+            published,
+            changes,
+            decisions,
+            aggregator: Some(aggregator),
+            stop,
+            lowest_time,
+        })
     }
 
     /// A topic's records as a query that lets them all through and emits nothing would see them.
@@ -98,6 +122,7 @@ impl QueryRun {
         Self {
             input,
             results: Rc::default(),
+            published: None,
             changes: Rc::default(),
             decisions,
             aggregator: None,

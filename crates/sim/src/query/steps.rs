@@ -2,7 +2,7 @@
 
 use tideline_core::{MAX_TIME, Millis};
 use tideline_expr::{Expr, Failure, Row, Value};
-use tideline_model::{Misfit, Outcome, Span, Spanned, Step};
+use tideline_model::{Misfit, Outcome, ResultKind, Span, Spanned, Step};
 
 use crate::Log;
 use crate::limits::RESULTS;
@@ -60,6 +60,7 @@ impl<'a> Passing<'a> {
             partition: self.log.partition(self.row).into(),
             offset: self.log.offset(self.row) as u64,
             window: self.log.window(self.row).map(|window| (window.start, window.end)),
+            is_early: self.log.tag[self.row].kind == Some(ResultKind::Early),
             ..Row::new(self.key(), &self.value)
         }
     }

@@ -221,6 +221,7 @@ impl Planner<'_> {
             then.push(Spanned { value: Step::FilterTable(binder.condition(having)?), span: having.span });
         }
         Ok(Aggregation {
+            publish: Vec::new(),
             // The expression follows once the key's format is known.
             grouping: if regroups {
                 Grouping::By(Spanned { value: Expr::NULL, span })

@@ -1,0 +1,207 @@
+//! Makes a query of each stream that nothing follows.
+
+use std::rc::Rc;
+
+use tideline_expr::Expr;
+use tideline_model::{
+    Cache, Cadence, Diagnostic, Engine, Grouping, KeyFormat, MAX_TIME, Query, Spanned, Step, TimeDomain,
+    Watermark, WindowKind, Windowing,
+};
+
+use super::Read;
+use super::machine::unsupported;
+use super::pipeline::{Flow, Graph, Stage, Timing, on_topic};
+
+/// A query whose topics are still names. Without one, the block's line or the scenario decides.
+pub struct Draft {
+    pub query: Query,
+    pub source: Spanned<Option<Rc<str>>>,
+    pub sink: Option<Rc<str>>,
+    pub late: Option<Spanned<Rc<str>>>,
+    pub key_format: KeyFormat,
+}
+
+pub fn drafts(graph: &mut Graph) -> Read<Vec<Draft>> {
+    let flows = std::mem::take(&mut graph.flows);
+    let is_followed = |id| flows.iter().any(|it| it.parent == Some(id) && it.late_of == flows[id].late_of);
+    let ends: Vec<_> = (0..flows.len())
+        .filter(|&id| flows[id].parent.is_some() && !is_followed(id))
+        .map(|id| &flows[id])
+        .collect();
+    let (late, ends): (Vec<_>, Vec<_>) = ends.into_iter().partition(|end| end.late_of.is_some());
+    let mut drafts = Vec::new();
+    let mut routed = Vec::new();
+    for &end in ends.iter().filter(|&&end| !ends.iter().any(|other| overshadows(other, end))) {
+        let mut draft = draft(end, graph)?;
+        let tag = end.late.clone().filter(|_| !routed.contains(&end.aggregated));
+        routed.push(end.aggregated);
+        let readers = late.iter().filter(|late| tag.is_some() && late.late_of == end.aggregated);
+        let mut readers: Vec<_> = readers.map(|late| self::draft(late, graph)).collect::<Read<_>>()?;
+        draft.late = tag.map(|tag| route_late(tag, &mut readers));
+        drafts.extend([draft].into_iter().chain(readers));
+    }
+    Ok(drafts)
+}
+
+/// Whether `end` is only there for debugging, or is left over, beside `other`.
+fn overshadows(other: &Flow, end: &Flow) -> bool {
+    let rank = |flow: &Flow| usize::from(flow.stage == Stage::Sunk) + usize::from(flow.sink.is_some());
+    match (end.aggregated, other.aggregated) {
+        _ if end.sink.is_some() => false,
+        (None, Some(_)) => true,
+        (mine, theirs) => mine == theirs && rank(other) > rank(end),
+    }
+}
+
+/// The topic for late records. It is their sink itself, unless they are changed on the way there.
+fn route_late(tag: Spanned<Rc<str>>, readers: &mut Vec<Draft>) -> Spanned<Rc<str>> {
+    let name = match readers.pop_if(|only| only.query.steps.is_empty()) {
+        Some(only) => only.sink.unwrap_or(tag.value.clone()),
+        None if readers.is_empty() => tag.value.clone(),
+        None => format!("{}-records", tag.value).into(),
+    };
+    for reader in readers {
+        reader.source.value = Some(name.clone());
+        reader.sink.get_or_insert(if name == tag.value {
+            format!("{name}-changed").into()
+        } else {
+            tag.value.clone()
+        });
+    }
+    Spanned { value: name, span: tag.span }
+}
+
+fn draft(flow: &Flow, graph: &mut Graph) -> Read<Draft> {
+    if matches!(flow.stage, Stage::Grouped | Stage::Windowed) {
+        let example = match graph.engine {
+            Engine::Flink => "sum(1)",
+            Engine::Jet => "aggregate(counting())",
+            _ => "count()",
+        };
+        return Err(Diagnostic::error(flow.span, "the pipeline ends here, without an aggregate")
+            .with_hint(format!("add one such as `.{example}`")));
+    }
+    let mut query = Query {
+        span: graph.span,
+        aggregation: flow.aggregated.map(|_| flow.aggregation.clone()),
+        ..flow.query.clone()
+    };
+    write(flow, &mut query);
+    set_cache(&mut query, graph);
+    set_time(flow, &mut query, graph)?;
+    Ok(Draft {
+        query,
+        source: flow.source.clone(),
+        sink: flow.sink.clone(),
+        late: None,
+        key_format: flow.key_format,
+    })
+}
+
+/// Adds the steps that give the records their final keys and values.
+fn write(flow: &Flow, query: &mut Query) {
+    let (key, value) = match flow.value.ty.name() {
+        "WindowResult" => (flow.key.clone(), flow.value.field("result")),
+        "Entry" if query.engine == Engine::Jet => (flow.value.field("key"), flow.value.field("value")),
+        _ => (flow.key.clone(), flow.value.clone()),
+    };
+    let (key, value) = (on_topic(&key.expr), on_topic(&value.expr));
+    let step = |key: Expr| {
+        let step = if key == Expr::Key {
+            Step::Map(value.clone())
+        } else {
+            Step::Rewrite { key: Some(key), value: value.clone() }
+        };
+        (step != Step::Map(Expr::Value)).then_some(Spanned { value: step, span: flow.span })
+    };
+    let Some(aggregation) = &mut query.aggregation else { return query.steps.extend(step(key)) };
+    let group = group_of(&key, flow).filter(|group| matches!(group, Expr::Key | Expr::Literal(_)));
+    if group.is_none() {
+        aggregation.publish = aggregation.then.iter().cloned().chain(step(key)).collect();
+    }
+    aggregation.then.extend(step(group.unwrap_or(Expr::Key)));
+}
+
+/// What a result's key calls its group, if it says no more than the group and its window.
+fn group_of(key: &Expr, flow: &Flow) -> Option<Expr> {
+    let is_windowed = flow.aggregation.window.is_some() && flow.query.engine == Engine::KafkaStreams;
+    let Expr::Object(fields) = key else {
+        let is_keyless = *key == Expr::NULL
+            && (flow.aggregation.window.is_none() || flow.aggregation.grouping == Grouping::Together);
+        return (is_keyless || (*key == Expr::Key && !is_windowed)).then(|| key.clone());
+    };
+    let has_bounds =
+        |fields: &[(Rc<str>, Expr)]| matches!(fields, [(_, Expr::WindowStart), (_, Expr::WindowEnd), ..]);
+    let (group, window) = fields.split_first()?;
+    let is_spelled = match window {
+        [(_, Expr::Object(bounds))] => has_bounds(bounds),
+        _ => has_bounds(window) && window[2..].iter().all(|(name, _)| &**name == "early"),
+    };
+    is_spelled.then(|| on_topic(&group.1))
+}
+
+fn set_cache(query: &mut Query, graph: &Graph) {
+    let config = &graph.config;
+    let off =
+        config.cache_off.filter(|off| off.value).map(|off| Spanned { value: Cache::Off, span: off.span });
+    let commit = config
+        .commit
+        .filter(|it| it.value > 0)
+        .map(|it| Spanned { value: Cache::Commit(it.value), span: it.span });
+    query.cache = query.cache.or(off).or(commit).filter(|_| query.engine == Engine::KafkaStreams);
+}
+
+fn set_time(flow: &Flow, query: &mut Query, graph: &mut Graph) -> Read<()> {
+    let waits = |window: &Spanned<Windowing>| {
+        window.value.time == TimeDomain::Event && !matches!(window.value.kind, WindowKind::Count { .. })
+    };
+    let Some(window) = flow.aggregation.window.filter(waits).filter(|_| query.engine != Engine::KafkaStreams)
+    else {
+        query.watermark = Watermark::default();
+        return Ok(());
+    };
+    let call = if query.engine == Engine::Jet {
+        "withNativeTimestamps(0)"
+    } else {
+        "assignTimestampsAndWatermarks(…)"
+    };
+    let hint = format!("add `.{call}` after the source");
+    match flow.timing {
+        Timing::Missing => {
+            return Err(Diagnostic::error(
+                window.span,
+                "these windows need timestamps, and the stream has none",
+            )
+            .with_hint(hint));
+        }
+        Timing::Stopped => {
+            query.watermark.lag = Some(Spanned { value: MAX_TIME, span: flow.source.span });
+            graph.notes.push(
+                Diagnostic::note(
+                    window.span,
+                    "there is no watermark, so no window fires until the input ends",
+                )
+                .with_hint(hint),
+            );
+        }
+        Timing::Unknown => {
+            let note = "this source is not pasted, so it is taken to have the records' times, and a watermark without lag";
+            graph.notes.push(Diagnostic::note(flow.source.span, note).with_hint(hint));
+        }
+        Timing::Known | Timing::Clock => {}
+    }
+    let period =
+        graph.config.watermark_period.map(|it| Spanned { value: Cadence::Period(it.value), span: it.span });
+    query.watermark.every = query.watermark.every.or(period);
+    let mut widths = flow.widths.iter().map(|width| width.get().or(graph.config.parallelism));
+    query.parallelism = widths.next().unwrap_or(graph.config.parallelism);
+    let count = |width: Option<Spanned<u16>>| width.map_or(1, |width| width.value);
+    match widths.find(|&width| count(width) != count(query.parallelism)) {
+        Some(other) => Err(unsupported(
+            other.or(query.parallelism).map_or(flow.span, |it| it.span),
+            "dealing records out to other subtasks before the watermark",
+        )
+        .with_hint("give every operator up to the watermark the source's parallelism")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,231 @@
+//! The user's aggregates, as the engine's own or as definitions that it runs.
+
+use std::rc::Rc;
+
+use tideline_expr::{AggregateCall, AggregateFunction, Definition, Expr, UserAggregate, Value};
+use tideline_model::{Aggregate, Diagnostic, Engine, Span, WindowKind};
+
+use super::{Flow, Stage, jet, streams};
+use crate::java::Read;
+use crate::java::machine::term::{choose, is_null, literal, mentions, operands, operate, parameter};
+use crate::java::machine::{Call, Machine, Term, Ty, Val};
+use crate::suggest::fix;
+
+/// Takes the accumulator, then a record or another accumulator, and then the key.
+pub type Combine<'f, 'a> = &'f dyn Fn(&mut Machine<'a>, [Val<'a>; 3]) -> Read<Val<'a>>;
+
+pub struct Folding<'f, 'a> {
+    pub span: Span,
+    /// Without one, the first record is the accumulator.
+    pub start: Option<Term>,
+    pub item: Term,
+    pub add: Combine<'f, 'a>,
+    pub merge: Option<Combine<'f, 'a>>,
+    /// Jet forgets a key whose accumulator has come back to the start.
+    pub deducts: bool,
+}
+
+impl<'f, 'a> Folding<'f, 'a> {
+    pub fn reducing(item: &Term, reduce: Combine<'f, 'a>, span: Span) -> Self {
+        Self { span, start: None, item: item.clone(), add: reduce, merge: Some(reduce), deducts: false }
+    }
+}
+
+impl Flow {
+    /// Adds an aggregate, and gives its result.
+    pub(super) fn compute(
+        &mut self,
+        function: AggregateFunction,
+        args: Vec<Expr>,
+        ty: Ty,
+        span: Span,
+    ) -> Term {
+        let aggregates = &mut self.aggregation.aggregates;
+        let name: Rc<str> = if aggregates.is_empty() {
+            "value".into()
+        } else {
+            format!("value{}", aggregates.len() + 1).into()
+        };
+        aggregates.push(Aggregate { name: name.clone(), span, call: AggregateCall { function, args } });
+        Term::new(Expr::Value.field(name), ty)
+    }
+
+    pub(super) fn count(&mut self, span: Span) -> Term {
+        self.compute(AggregateFunction::Count, Vec::new(), Ty::Long, span)
+    }
+
+    /// The bounds of a result's window, as the engine's class for them has them.
+    pub(super) fn bounds(&self, class: &str) -> Term {
+        let [start, end] = [Expr::WindowStart, Expr::WindowEnd].map(|bound| Term::new(bound, Ty::Long));
+        let [start_time, end_time] = [&start, &end].map(|bound| Term::new(bound.expr.clone(), Ty::Instant));
+        if let Some(WindowKind::Count { .. }) = self.window_kind() {
+            return Term::of("GlobalWindow", &[("maxTimestamp", &Term::new(literal(i64::MAX), Ty::Long))]);
+        }
+        let last = Term::numeric("-", vec![end.clone(), Term::new(literal(1), Ty::Int)]);
+        Term::of(
+            class,
+            &[
+                ("start", &start),
+                ("end", &end),
+                ("startTime", &start_time),
+                ("endTime", &end_time),
+                ("maxTimestamp", &last),
+            ],
+        )
+    }
+}
+
+impl<'a> Machine<'a> {
+    /// From here on, the flow's terms read the aggregate's results.
+    pub(super) fn finish_aggregate(&mut self, flow: &mut Flow, result: Term) {
+        flow.aggregated = Some(self.graph.flows.len());
+        flow.input = Some(std::mem::replace(&mut flow.value, result));
+        flow.key = Term::read(Expr::Key, flow.key.ty.clone());
+        flow.stage = Stage::Stream;
+        flow.start_operator();
+        if self.graph.engine == Engine::KafkaStreams {
+            streams::make_table(flow);
+        }
+    }
+
+    pub(super) fn count_instead(&mut self, flow: &mut Flow, call: &Call<'a>) -> Read<()> {
+        if self.graph.engine == Engine::Jet {
+            jet::ungrouped(flow, call)?;
+        }
+        let count = flow.count(call.span);
+        self.finish_aggregate(flow, count);
+        streams::materialize(self, flow, &call.args)
+    }
+
+    pub(super) fn offer_count(&self, error: Diagnostic) -> Diagnostic {
+        let Some(place) = self.graph.count_at else { return error };
+        let hint = error.hint.as_deref().unwrap_or_default();
+        let hint = format!(
+            "{hint}; or count instead, to see the timing, with `aggregate=count` before the block's `{{`"
+        );
+        error.with_hint(hint).with_fix(fix("Count instead, to see the timing", place, " aggregate=count"))
+    }
+
+    fn combined(&mut self, combine: Combine<'_, 'a>, args: [&Term; 3], span: Span) -> Read<Term> {
+        self.graph.has_parameters = true;
+        let result = self.per_record(span, &|machine| {
+            let args = args.map(|arg| machine.view(arg.clone()));
+            let result = combine(machine, args)?;
+            machine.term(&result, span)
+        });
+        self.graph.has_parameters = false;
+        result
+    }
+
+    /// Adds the aggregate to the flow, and gives its accumulator.
+    pub(super) fn fold(&mut self, flow: &mut Flow, folding: &Folding<'_, 'a>) -> Read<Term> {
+        let Folding { span, item, .. } = folding;
+        // A null or an empty list at the start takes its type from what is added.
+        let mut state = Term::new(parameter(0), folding.start.as_ref().unwrap_or(item).ty.clone());
+        let mut next = state.clone();
+        for _ in 0..2 {
+            next = self.combined(folding.add, [&state, item, &flow.key], *span)?;
+            state.ty = state.ty.join(&next.ty);
+        }
+        let as_parameter = |index, term: &Term| Term::new(parameter(index), term.ty.clone());
+        let (key, later) = (as_parameter(2, &flow.key), as_parameter(1, &state));
+        let merges = matches!(flow.window_kind(), Some(WindowKind::Session { .. }))
+            || self.graph.engine == Engine::Jet;
+        let merge =
+            folding.merge.filter(|_| merges).map(|merge| self.combined(merge, [&state, &later, &key], *span));
+        let merge = merge.transpose()?.map(|merged| merged.expr);
+        if self.graph.engine != Engine::Jet
+            && let Some(result) = built_in(flow, folding, &next, merge.as_ref())
+        {
+            return Ok(result);
+        }
+        let add = self.combined(folding.add, [&state, &as_parameter(1, item), &key], *span)?.expr;
+        let start = folding.start.as_ref().map(|start| start.clone().cast(&state.ty).expr);
+        let blank = start.as_ref().filter(|_| folding.deducts).and_then(|start| start.constant().ok());
+        let [step, merge, result] = match (start, merge) {
+            (Some(start), Some(merge)) if self.graph.engine == Engine::KafkaStreams => {
+                resumed_sessions(start, add, merge)
+            }
+            (start, merge) => plain(start, add, merge),
+        }
+        .map(|body| Definition(body.into()));
+        let user = UserAggregate { initial: Value::Null, step, merge, result, blank };
+        let args = vec![item.expr.clone(), flow.key.expr.clone()];
+        Ok(flow.compute(AggregateFunction::User(user.into()), args, state.ty, *span))
+    }
+}
+
+/// What a whole number is read from.
+fn unread(expr: &Expr) -> &Expr {
+    operands(expr, "Long").or(operands(expr, "Integer")).map_or(expr, |json| &json[0])
+}
+
+/// A count, or a sum, least or greatest of whole numbers, which the engine computes far faster by itself.
+fn built_in(flow: &mut Flow, folding: &Folding, next: &Term, merge: Option<&Expr>) -> Option<Term> {
+    fn operation(expr: &Expr) -> Option<(&'static str, &Expr)> {
+        let Expr::Call(function, args, _) = operands(expr, "(int)").map_or(expr, |wide| &wide[0]) else {
+            return None;
+        };
+        let is_state = |expr: &Expr| *unread(expr) == parameter(0);
+        match &**args {
+            [state, other] | [other, state] if is_state(state) => Some((function.name, other)),
+            _ => None,
+        }
+    }
+    let (name, other) = operation(&next.expr).filter(|_| matches!(next.ty, Ty::Int | Ty::Long))?;
+    let is_later = |expr: &Expr| unread(expr) == &parameter(1);
+    let merges_alike =
+        merge.is_none_or(|merge| operation(merge).is_some_and(|(it, other)| it == name && is_later(other)));
+    let is_neutral = match &folding.start {
+        Some(start) => name == "+" && start.expr == literal(0),
+        None => unread(other) == unread(&folding.item.expr),
+    };
+    if !merges_alike || !is_neutral || mentions(other, |expr| matches!(expr, Expr::Parameter { .. })) {
+        return None;
+    }
+    let (function, args) = match name {
+        "+" if *other == literal(1) => (AggregateFunction::Count, Vec::new()),
+        "+" => (AggregateFunction::Sum, vec![other.clone()]),
+        "Math.min" => (AggregateFunction::Min, vec![other.clone()]),
+        "Math.max" => (AggregateFunction::Max, vec![other.clone()]),
+        _ => return None,
+    };
+    let args = args.into_iter().map(|arg| operate("unbox", vec![arg])).collect();
+    // The engine's sum is exact, and its low bits are what Java's wraps around to.
+    let exact = flow.compute(function, args, Ty::Any, folding.span);
+    Some(Term::either(is_null(exact.expr.clone()), Term::NULL, exact.cast(&next.ty)))
+}
+
+fn apply(body: &Rc<Expr>, args: [Expr; 3]) -> Expr {
+    Expr::Apply(Definition(body.clone()), args.into())
+}
+
+/// The step, merge and result of an accumulator that is null before the first record.
+fn plain(start: Option<Expr>, add: Expr, merge: Option<Expr>) -> [Expr; 3] {
+    let is_new = || parameter(0).is_null();
+    let step = match start {
+        Some(start) => {
+            apply(&add.into(), [choose(is_new(), start, parameter(0)), parameter(1), parameter(2)])
+        }
+        None => choose(is_new(), parameter(1), add),
+    };
+    let merge =
+        merge.unwrap_or_else(|| operate("throw", vec![literal("these accumulators cannot be merged")]));
+    [step, choose(is_new(), parameter(1), merge), parameter(0)]
+}
+
+/// Kafka Streams starts afresh on each record, and merges in the sessions that it touches, even if there is only
+/// one. The state is the accumulator, the key, and whether it is the outcome of that merging.
+fn resumed_sessions(start: Expr, add: Expr, merge: Expr) -> [Expr; 3] {
+    let (merge, part) = (Rc::new(merge), |nth| parameter(0).item(nth));
+    let resumed = choose(part(2), part(0), apply(&merge, [start.clone(), part(0), part(1)]));
+    let before = choose(parameter(0).is_null(), start, resumed.clone());
+    let added = apply(&add.into(), [before, parameter(1), parameter(2)]);
+    let merged =
+        Expr::Array(vec![apply(&merge, [resumed, parameter(1).item(0), part(1)]), part(1), literal(true)]);
+    [
+        Expr::Array(vec![added, parameter(2), literal(false)]),
+        choose(parameter(0).is_null(), parameter(1), merged),
+        part(0),
+    ]
+}
