@@ -29,6 +29,9 @@ impl Before {
     fn add(&mut self, outcomes: &[Outcome], times: &[Millis]) {
         self.latest = times.iter().copied().fold(self.latest, Millis::max);
         self.counts.read += outcomes.len() as u32;
+        if outcomes.iter().fold(true, |all, outcome| all & outcome.is_taken()) {
+            return;
+        }
         for outcome in outcomes {
             match outcome {
                 Outcome::Taken | Outcome::InGrace | Outcome::PartlyLate => {}
@@ -45,7 +48,7 @@ impl Index {
     pub fn new(stage: &Stage) -> Self {
         let outcome = stage.outcome;
         let (mut lanes, mut place) = (Vec::new(), vec![u32::MAX; outcome.keys().count()]);
-        for key in (0..outcome.input.len()).map(|row| stage.lane(row)) {
+        for key in stage.lanes() {
             if place[key as usize] == u32::MAX {
                 place[key as usize] = lanes.len() as u32;
                 lanes.push(key);

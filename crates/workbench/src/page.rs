@@ -60,11 +60,10 @@ impl Strip {
             (stage.outcome.times(), focus.zoom.map_or(Millis::MIN..=Millis::MAX, |zoom| zoom.from..=zoom.to));
         // A run that fits on one page keeps all its records, so that zooming only moves the axis.
         let is_small = times.len() <= MOST_RECORDS;
-        let shown = |&row: &usize| {
-            lanes.contains(&(index.place[stage.lane(row) as usize] as usize))
-                && (is_small || zoom.contains(&times[row]))
+        let shown = |&(row, key): &(usize, KeyId)| {
+            lanes.contains(&(index.place[key as usize] as usize)) && (is_small || zoom.contains(&times[row]))
         };
-        let rows = (0..times.len()).filter(shown).map(|row| row as u32).collect();
+        let rows = stage.lanes().enumerate().filter(shown).map(|(row, _)| row as u32).collect();
         Self { asked: (focus.first_lane, focus.lanes, focus.zoom), lanes, keys, rows }
     }
 

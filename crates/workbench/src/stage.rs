@@ -79,7 +79,6 @@ impl Stage<'_> {
 
     /// The key of the lane that a row of the input is drawn in. A record that reaches no group keeps to its own
     /// key's, if groups go by key.
-    #[inline]
     pub fn lane(&self, row: usize) -> KeyId {
         let by_key = || {
             self.query
@@ -93,6 +92,13 @@ impl Stage<'_> {
             }
             key => key,
         }
+    }
+
+    /// `lane` for each row.
+    pub fn lanes(&self) -> impl Iterator<Item = KeyId> {
+        let keys = 1..self.outcome.keys().count() as KeyId;
+        let lane = move |(row, &group)| if keys.contains(&group) { group } else { self.lane(row) };
+        self.outcome.groups().iter().enumerate().map(lane)
     }
 
     /// The key of the lane that a result belongs to, if there is one.

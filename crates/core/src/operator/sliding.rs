@@ -26,7 +26,7 @@ struct Surroundings<S> {
 
 impl<S: Clone + Default> Sliding<S> {
     pub fn new(size: Millis, keys: usize) -> Self {
-        Self { size, ledger: Ledger::new(keys), highest_start: DAWN }
+        Self { size, ledger: Ledger::new(keys, false), highest_start: DAWN }
     }
 
     pub fn accept<A: Aggregate<State = S>>(
@@ -114,14 +114,13 @@ impl<S: Clone + Default> Sliding<S> {
         context: &mut Context<A>,
     ) {
         self.highest_start = self.highest_start.max(window.start);
-        self.ledger.store(event.key, window, cell, self.forgotten(context), context);
+        *self.ledger.windows(event.key).rebound(None, window) = cell;
+        self.ledger.stored(event.key, window, self.forgotten(context), context);
     }
 
     pub fn fire<A: Aggregate<State = S>>(&mut self, context: &mut Context<A>) {
         let (rules, highest) = (context.rules, self.highest_start);
-        let from = context.emissions.len();
         self.ledger.fire(self.forgotten(context), context, |window| rules.has_lost(window.start, highest));
-        context.emissions[from..].sort_unstable_by_key(|emission| (emission.window.end, emission.key));
     }
 
     /// No record that can still be taken looks at windows that end by this.

@@ -7,7 +7,6 @@ mod tables;
 mod wheel;
 
 pub use ledger::Ledger;
-pub use sorted::Sorted;
 pub use table::Table;
 pub use tables::Tables;
 

@@ -32,7 +32,7 @@ impl<V> Default for Sorted<V> {
     }
 }
 
-impl<V> Sorted<V> {
+impl<V: Default> Sorted<V> {
     #[inline]
     pub fn cells_from(&self, end: Millis) -> impl Iterator<Item = (Window, &V)> {
         let from = (end, Millis::MIN);
@@ -91,34 +91,56 @@ impl<V> Sorted<V> {
         }
     }
 
-    /// Replaces a window with the same bounds.
-    #[inline]
-    pub fn insert(&mut self, window: Window, value: V) {
-        match self {
-            Self::Few(few) if few.len() < FEW => match before(few, rank(window)) {
-                index if index == few.len() => few.push((window, value)),
-                index if few[index].0 == window => few[index].1 = value,
-                index => few.insert(index, (window, value)),
-            },
-            Self::Few(few) => {
-                let all = few.drain(..).chain([(window, value)]);
-                *self = Self::Many(all.map(|(window, value)| (rank(window), value)).collect());
+    /// Gives the value of `old` new bounds, or starts a new value. A window with those bounds is replaced.
+    #[inline(always)]
+    pub fn rebound(&mut self, old: Option<Window>, new: Window) -> &mut V {
+        let is_last = |last: Window| {
+            if old.is_some() { old == Some(last) && new.end >= last.end } else { last.end < new.end }
+        };
+        let stays_few = matches!(self, Self::Few(few) if few.len() < FEW && few.last().is_none_or(|&(last, _)| is_last(last)));
+        match (stays_few, self) {
+            (true, Self::Few(few)) => {
+                if old.is_none() {
+                    few.push((new, V::default()));
+                }
+                let (window, value) = few.last_mut().expect("there is an old window or a new one");
+                *window = new;
+                value
             }
-            Self::Many(many) => _ = many.insert(rank(window), value),
+            (_, sorted) => sorted.reinsert(old, new),
         }
     }
 
-    /// The window must be present.
-    #[inline]
-    pub fn remove(&mut self, window: Window) -> V {
-        let removed = match self {
-            Self::Few(few) => match few.pop_if(|(last, _)| *last == window) {
-                None => Some(few.remove(before(few, rank(window))).1),
-                last => last.map(|(_, value)| value),
-            },
-            Self::Many(many) => many.remove(&rank(window)),
+    #[inline(never)]
+    fn reinsert(&mut self, old: Option<Window>, new: Window) -> &mut V {
+        let value = old.map(|old| self.remove(old)).unwrap_or_default();
+        if let Self::Few(few) = self
+            && few.len() >= FEW
+        {
+            let mut many = BTreeMap::new();
+            many.extend(few.drain(..).map(|(window, value)| (rank(window), value)));
+            *self = Self::Many(many);
+        }
+        let place = match self {
+            Self::Few(few) => {
+                let index = before(few, rank(new));
+                if few.get(index).is_none_or(|&(window, _)| window != new) {
+                    few.insert(index, (new, V::default()));
+                }
+                &mut few[index].1
+            }
+            Self::Many(many) => many.entry(rank(new)).or_default(),
         };
-        removed.expect("only a window that was found is removed")
+        *place = value;
+        place
+    }
+
+    /// The window must be present.
+    pub fn remove(&mut self, window: Window) -> V {
+        match self {
+            Self::Few(few) => few.remove(before(few, rank(window))).1,
+            Self::Many(many) => many.remove(&rank(window)).expect("only a window that was found is removed"),
+        }
     }
 
     /// Drops the windows that end by `end`.

@@ -1,22 +1,26 @@
 //! Timers for keys.
 
+use alloc::boxed::Box;
 use alloc::collections::BinaryHeap;
-use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 
-use crate::{Key, Millis, NEVER};
+use crate::{DAWN, Key, Millis, NEVER};
 
 const SLOTS: usize = 4096;
 const WORD: usize = u64::BITS as usize;
+const END: u32 = u32::MAX;
 
-/// Deadlines in the next few seconds sit in a slot for their millisecond. Others wait in a heap.
+/// Deadlines in the next few seconds are listed in a slot for their millisecond. Others wait in a heap.
 pub struct Wheel {
-    /// The slots hold the deadlines from this one on.
+    /// The slots hold deadlines from this one on. None is earlier.
     first: Millis,
-    slots: Vec<Vec<Key>>,
+    heads: Box<[u32; SLOTS]>,
     /// A bit for each slot that is in use.
     used: [u64; SLOTS / WORD],
+    /// The slots' lists and the free list: a key, and the next link.
+    links: Vec<(Key, u32)>,
+    free: u32,
     near: usize,
     far: BinaryHeap<Reverse<(Millis, Key)>>,
 }
@@ -26,66 +30,75 @@ const fn slot(deadline: Millis) -> usize {
 }
 
 impl Wheel {
-    pub fn new(first: Millis) -> Self {
-        Self {
-            first,
-            slots: vec![Vec::new(); SLOTS],
-            used: [0; SLOTS / WORD],
-            near: 0,
-            far: BinaryHeap::new(),
-        }
+    pub fn new() -> Self {
+        let (heads, used) = (Box::new([END; SLOTS]), [0; SLOTS / WORD]);
+        Self { first: DAWN, heads, used, links: Vec::new(), free: END, near: 0, far: BinaryHeap::new() }
     }
 
     #[inline]
-    pub fn set(&mut self, deadline: Millis, key: Key) {
-        if (0..SLOTS as Millis).contains(&(deadline - self.first)) {
-            let slot = slot(deadline);
-            self.slots[slot].push(key);
-            self.used[slot / WORD] |= 1 << (slot % WORD);
-            self.near += 1;
-        } else {
-            self.far.push(Reverse((deadline, key)));
-        }
-    }
-
-    /// Moves the timers that are due by `time` to `due`.
-    pub fn take_due(&mut self, time: Millis, due: &mut Vec<(Millis, Key)>) {
-        while let Some(deadline) = self.next_near().filter(|&deadline| deadline <= time) {
-            let slot = slot(deadline);
-            self.near -= self.slots[slot].len();
-            self.used[slot / WORD] &= !(1 << (slot % WORD));
-            due.extend(self.slots[slot].drain(..).map(|key| (deadline, key)));
-            self.first = deadline;
-        }
-        self.first = time + 1;
-        while self.far.peek().is_some_and(|&Reverse((deadline, _))| deadline <= time) {
-            due.extend(self.far.pop().map(|Reverse(timer)| timer));
-        }
-    }
-
-    pub fn next(&self) -> Millis {
-        let far = self.far.peek().map_or(NEVER, |&Reverse((deadline, _))| deadline);
-        self.next_near().map_or(far, |near| near.min(far))
-    }
-
-    /// The key of each timer.
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        let near = self.slots.iter().flatten().copied().take(self.near);
-        near.chain(self.far.iter().map(|&Reverse((_, key))| key))
-    }
-
-    #[inline]
-    fn next_near(&self) -> Option<Millis> {
+    pub fn set(&mut self, deadline: Millis, key: Key, now: Millis) {
         if self.near == 0 {
-            return None;
+            self.first = now;
         }
+        if !self.covers(deadline) {
+            return self.far.push(Reverse((deadline, key)));
+        }
+        let slot = slot(deadline);
+        let link = (key, self.heads[slot]);
+        self.heads[slot] = self.free;
+        if let Some(free) = self.links.get_mut(self.free as usize) {
+            self.free = core::mem::replace(free, link).1;
+        } else {
+            self.heads[slot] = self.links.len() as u32;
+            self.links.push(link);
+        }
+        self.used[slot / WORD] |= 1 << (slot % WORD);
+        self.near += 1;
+    }
+
+    /// Takes one of the timers for this deadline, before which there must be none.
+    #[inline]
+    pub fn take(&mut self, deadline: Millis) -> Option<Key> {
+        let (slot, is_near) = (slot(deadline), self.covers(deadline));
+        let head = self.heads[slot];
+        if let Some((key, next)) = self.links.get_mut(head as usize).filter(|_| is_near) {
+            self.heads[slot] = core::mem::replace(next, self.free);
+            self.used[slot / WORD] &= !(u64::from(self.heads[slot] == END) << (slot % WORD));
+            (self.free, self.near) = (head, self.near - 1);
+            return Some(*key);
+        }
+        self.far.peek().filter(|&&Reverse((far, _))| far == deadline)?;
+        self.far.pop().map(|Reverse((_, key))| key)
+    }
+
+    /// The next deadline, given that none is before `now`.
+    #[inline]
+    pub fn next_from(&mut self, now: Millis) -> Millis {
+        let far = self.far.peek().map_or(NEVER, |&Reverse((deadline, _))| deadline);
+        if self.near == 0 {
+            return far;
+        }
+        self.first = self.first.max(now);
         let mut deadline = self.first;
         loop {
             let (word, bit) = (slot(deadline) / WORD, slot(deadline) % WORD);
             match self.used[word] >> bit {
                 0 => deadline += (WORD - bit) as Millis,
-                ahead => return Some(deadline + Millis::from(ahead.trailing_zeros())),
+                ahead => return far.min(deadline + Millis::from(ahead.trailing_zeros())),
             }
         }
+    }
+
+    /// The key of each timer.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        let link = |index: u32| self.links.get(index as usize);
+        let lists =
+            self.heads.iter().flat_map(move |&head| core::iter::successors(link(head), move |it| link(it.1)));
+        lists.map(|&(key, _)| key).take(self.near).chain(self.far.iter().map(|&Reverse((_, key))| key))
+    }
+
+    #[inline]
+    fn covers(&self, deadline: Millis) -> bool {
+        (0..SLOTS as Millis).contains(&(deadline - self.first))
     }
 }

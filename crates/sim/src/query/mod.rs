@@ -166,13 +166,13 @@ impl QueryRun {
     }
 
     /// The group of a row of the input, or `NULL_KEY` if it has none.
-    #[inline]
     pub fn group(&self, row: usize) -> KeyId {
-        match self.aggregator.as_ref().map_or(self.input.key[row], |aggregator| aggregator.feed.group()[row])
-        {
-            BYPASS => NULL_KEY,
-            key => key,
-        }
+        Some(self.groups()[row]).filter(|&key| key != BYPASS).unwrap_or(NULL_KEY)
+    }
+
+    /// For each row its group or, if it has none, an id that is no key's.
+    pub fn groups(&self) -> &[KeyId] {
+        self.aggregator.as_ref().map_or(&self.input.key, |aggregator| aggregator.feed.group())
     }
 
     /// For each row of the input, the time that windows go by.

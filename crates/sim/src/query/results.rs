@@ -19,6 +19,8 @@ pub struct Results<'a> {
     room: usize,
     /// The current task's keys, if there are several tasks.
     pub keys: Option<&'a [KeyId]>,
+    /// How many rows had been read, and results written, when room was last made.
+    reserved_at: (usize, usize),
     log: Log,
     fields: Vec<Column>,
     /// With several tasks, the input row that led to each result, or `u32::MAX`.
@@ -57,7 +59,7 @@ impl<'a> Results<'a> {
         let decisions =
             Decisions { outcomes: vec![Outcome::Taken; feed.input.len()], ..Decisions::default() };
         let (log, fields) = (Log::default(), vec![Column::default(); fields]);
-        Self { plan, feed, room, keys: None, log, fields, causes: Vec::new(), decisions }
+        Self { plan, feed, room, keys: None, reserved_at: (0, 0), log, fields, causes: Vec::new(), decisions }
     }
 
     pub fn finish(mut self, aggregation: &Aggregation) -> (Log, Decisions) {
@@ -83,9 +85,12 @@ impl<'a> Results<'a> {
             return;
         }
         // With several tasks, how far one has got says nothing of the whole.
-        let read = if self.keys.is_some() { input.len() / 2 } else { input.rows_by(last.moment) };
-        let expected = needed as f64 * input.len() as f64 / read.max(1) as f64 * 1.03;
-        let expected = (expected as usize).min(needed * MOST_GROWTH).min(needed + self.room);
+        let (read, (read_then, needed_then)) = (input.rows_by(last.moment), self.reserved_at);
+        let rate = (needed - needed_then) as f64 / read.saturating_sub(read_then).max(1) as f64;
+        let to_come =
+            if self.keys.is_some() { needed } else { (1.03 * rate * (input.len() - read) as f64) as usize };
+        let expected = needed + to_come.min(needed * MOST_GROWTH).min(self.room);
+        self.reserved_at = (read, needed);
         let more = expected.max(needed + needed / 4) - log.len();
         log.clock.reserve_exact(more);
         log.arrived.reserve_exact(more);
