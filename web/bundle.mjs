@@ -1,22 +1,28 @@
 // Trunk's last step: bundles the TypeScript with the glue that wasm-bindgen wrote, and the styles.
-import { rm } from "node:fs/promises";
+import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { env } from "node:process";
 import { build } from "esbuild";
+import { writeContent } from "./content.mjs";
 
 const site = env.TRUNK_STAGING_DIR;
 const glue = Object.fromEntries(["tideline-ui", "tideline-worker", "tideline-annex"].map((name) => [name, join(site, `${name}.js`)]));
 
-await build({
-  entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/style/page.css"],
+const modules = (await readdir(site)).filter((name) => name.endsWith(".wasm"));
+const appFiles = [...modules, "page.js", "worker.js", "editor.js", "page.css", "icon.svg", "lessons.json"];
+
+// No script imports another by a relative name, so each also works from inside an offline page.
+const options = {
   entryNames: "[name]",
   outdir: site,
   alias: glue,
   bundle: true,
-  splitting: true,
-  format: "esm",
-  target: ["chrome114", "firefox125", "safari17"],
+  define: { APP_FILES: JSON.stringify(appFiles), LANGUAGES: JSON.stringify(await writeContent(site)) },
+  loader: { ".svg": "dataurl" },
+  target: ["chrome123", "firefox125", "safari17.5"],
   minify: env.TRUNK_PROFILE === "release",
   logLevel: "warning",
-});
+};
+await build({ ...options, format: "esm", entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/src/editor.ts", "web/style/page.css"] });
+await build({ ...options, format: "iife", entryPoints: ["web/src/embed.ts"] });
 await Promise.all(Object.values(glue).map((file) => rm(file)));

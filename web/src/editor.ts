@@ -4,11 +4,13 @@ import { defaultKeymap, history, historyKeymap, isolateHistory, redo, undo } fro
 import { type Diagnostic as Lint, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Text } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, lineNumbers, type Tooltip, type ViewUpdate } from "@codemirror/view";
+import { folds, refold } from "./folds";
 import { type LayerName, layers, type Paint, repaint } from "./layers";
 import { byteOf, changesOf, type Edit, rangeOf, type Span } from "./offsets";
 
 export interface Listener {
   label: string;
+  readonly: boolean;
   /** `cursor` is given if the user typed, and not if a control changed the text. */
   changed(text: string, cursor?: number): void;
   moved(cursor: number): void;
@@ -47,6 +49,9 @@ export class Editor {
   open(doc: string): void {
     const extensions = [
       layers,
+      folds,
+      EditorState.readOnly.of(this.#listener.readonly),
+      EditorView.editable.of(!this.#listener.readonly),
       lineNumbers(),
       history(),
       EditorView.lineWrapping,
@@ -77,6 +82,10 @@ export class Editor {
 
   paint(layer: [LayerName, Paint[]]): void {
     this.#view.dispatch({ effects: repaint.of(layer) });
+  }
+
+  fold(lines: [Span[], string | undefined]): void {
+    this.#view.dispatch({ effects: refold.of(lines) });
   }
 
   /** Scrolls to a span, unless the user is at work in the text. */

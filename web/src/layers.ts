@@ -1,9 +1,9 @@
 // What the Rust side paints over the text. Each layer moves with the text until it is painted anew.
-import { type Range, StateEffect, StateField, type Text } from "@codemirror/state";
+import { EditorState, type Range, StateEffect, StateField, type Text } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { rangeOf, type Span } from "./offsets";
 
-export type LayerName = "tokens" | "fates" | "subject";
+export type LayerName = "tokens" | "fates" | "subject" | "locks";
 
 /** A class for a span or for its line, and words for the end of that line. */
 export type Paint = [span: Span, className: string, remark: string | undefined];
@@ -32,4 +32,13 @@ function line(doc: Text, [span, className, remark]: Paint): Range<Decoration>[] 
   return [Decoration.line({ class: className, attributes }).range(doc.lineAt(rangeOf(doc, span).from).from)];
 }
 
-export const layers = [layer("tokens", words), layer("fates", line), layer("subject", line)];
+const locks = layer("locks", words);
+
+const guard = EditorState.changeFilter.of(({ changes, startState }) => {
+  for (const lock = startState.field(locks).iter(); lock.value; lock.next()) {
+    if (changes.touchesRange(lock.from, lock.to)) return false;
+  }
+  return true;
+});
+
+export const layers = [locks, guard, layer("tokens", words), layer("fates", line), layer("subject", line)];

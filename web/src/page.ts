@@ -1,8 +1,11 @@
 // Starts the page, and lends the Rust side what only JavaScript can do well.
 import init, { start } from "tideline-ui";
 import type { Editor, Listener } from "./editor";
+import { locate, pack, read, startWorker } from "./files";
+import { Frame } from "./frame";
+import { offlinePage } from "./offline";
 
-const engineModule = WebAssembly.compileStreaming(fetch("tideline-worker_bg.wasm"));
+const engineModule = WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
 
 /** The worker, started before the page's own Wasm has loaded. */
 class Connection {
@@ -21,7 +24,7 @@ class Connection {
   }
 
   private spawn(): Worker {
-    const worker = new Worker("worker.js", { type: "module" });
+    const worker = startWorker("worker.js");
     worker.onmessage = ({ data }: MessageEvent<Uint8Array>) => {
       this.onReply(data);
     };
@@ -51,7 +54,8 @@ class LateEditor {
   private readonly editor = new Promise<Editor>((resolve) => (this.resolve = resolve));
 
   load(parent: HTMLElement, listener: Listener): void {
-    this.resolve(import("./editor").then(({ Editor }) => new Editor(parent, listener)));
+    const module = import(locate("editor.js")) as Promise<typeof import("./editor")>;
+    this.resolve(module.then(({ Editor }) => new Editor(parent, listener)));
   }
 
   /** Calls one of the editor's methods, in order, as soon as it is there. */
@@ -70,8 +74,35 @@ function download(name: string, content: Blob | string | null): void {
   URL.revokeObjectURL(link.href);
 }
 
+const connection = new Connection();
+const root = document.getElementById("page") ?? document.body;
+const options = new URLSearchParams(location.search);
+document.documentElement.dataset.theme = options.get("theme")?.toLowerCase() ?? "auto";
+
+/** A language that the address names may be an author's own. One that does not load leaves the page in English. */
+async function fetchTranslation(): Promise<string> {
+  const preferred = options.has("embed") ? undefined : LANGUAGES.find((code) => navigator.language.split("-")[0] === code);
+  const language = options.get("lang") ?? preferred ?? "en";
+  if (language === "en" || !/^[\w-]+$/.test(language)) return "";
+  return read(`messages/${language}.txt`).then((response) => response.text(), () => "");
+}
+
+const [translation] = await Promise.all([pack?.translation ?? fetchTranslation(), init({ module_or_path: locate("tideline-ui_bg.wasm") })]);
+const site = pack?.site ?? new URL(".", location.href).href;
+
 const host = {
-  connection: new Connection(),
+  site,
+  translation,
+  packedText: pack?.text,
+  frame: new Frame(root),
+  option: (name: string) => options.get(name) ?? undefined,
+  async fetchLessons(done: (lessons: unknown) => void): Promise<void> {
+    done(await (await read("lessons.json")).json());
+  },
+  downloadPage(name: string, text: string, failed: () => void): void {
+    offlinePage({ site, text, translation }).then(download.bind(null, name), failed);
+  },
+  connection,
   editor: new LateEditor(),
   download,
   downloadCanvas(name: string, canvas: HTMLCanvasElement): void {
@@ -88,6 +119,4 @@ const host = {
   },
 };
 
-await init({ module_or_path: "tideline-ui_bg.wasm" });
-const root = document.getElementById("page");
-if (root) start(root, host);
+start(root, host);

@@ -28,3 +28,10 @@ declare module "tideline-worker" {
     free(): void;
   }
 }
+
+// What web/bundle.mjs fills in.
+
+/** The files that the playground may load, but for translations. */
+declare const APP_FILES: string[];
+/** The codes of the languages in web/messages. */
+declare const LANGUAGES: string[];

@@ -1,6 +1,7 @@
 // Hands the page's requests to the engine. Between slices of a run it yields, so that newer text can stop it.
 import { initSync, matches, zoneRules } from "tideline-annex";
 import init, { Engine } from "tideline-worker";
+import { locate } from "./files";
 
 // The benchmark times this very file.
 export { default as init, Stages } from "tideline-worker";
@@ -25,7 +26,7 @@ let annex: object | undefined;
 /** Regular expressions and time zones. The engine asks in the middle of a record, so the fetch blocks. */
 function fetchAnnex(): object {
   const request = new XMLHttpRequest();
-  request.open("GET", "tideline-annex_bg.wasm", false);
+  request.open("GET", locate("tideline-annex_bg.wasm"), false);
   request.responseType = "arraybuffer";
   request.send();
   initSync({ module: request.response as ArrayBuffer });

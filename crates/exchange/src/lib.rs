@@ -1,5 +1,6 @@
 //! Scenarios on their way in and out of Tideline.
 
+pub mod embed;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod link;

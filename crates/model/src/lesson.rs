@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tideline_core::Millis;
 
-use crate::{Edit, Span};
+use crate::Span;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lesson {
@@ -77,6 +77,4 @@ pub struct Attempt {
     pub shortfalls: Vec<Option<String>>,
     /// A checksum of the input, which tells whether the records are still those that were given.
     pub input: u64,
-    /// Empty once the text no longer has what the solution replaces.
-    pub solution: Vec<Edit>,
 }

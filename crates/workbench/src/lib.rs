@@ -22,7 +22,7 @@ mod view;
 mod why;
 
 use tideline_core::Arrange;
-pub use tideline_lang::{Attached, Parsed, complete, define, render};
+pub use tideline_lang::{Attached, Parsed, complete, define, instant, render};
 use tideline_model::Diagnostic;
 pub use tideline_sim::Job;
 

@@ -33,6 +33,10 @@ pub enum Request {
         completing: bool,
     },
     Print(Printout),
+    /// A time as a scenario writes it. Answered by `Sought`.
+    Seek(String),
+    /// A catalogue, for all that is said from now on.
+    Translate(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +62,7 @@ pub enum Reply {
     },
     Seen(Option<Sight>),
     Stepped(Moment),
+    Sought(Result<Moment, Diagnostic>),
     Changed {
         revision: u32,
         edits: Vec<Edit>,

@@ -1,9 +1,11 @@
 //! Everything that a user can do.
 
 use tideline_chart::Chart;
+use tideline_exchange::embed::Embedding;
 use tideline_model::{Change, Edit, Interval, Millis, Selection, Span, Study};
 use yew::Callback;
 
+use crate::host::Listing;
 use crate::save::Format;
 
 #[derive(Clone, PartialEq)]
@@ -22,13 +24,23 @@ pub enum Action {
         completing: bool,
     },
 
-    OpenExample(usize),
+    ListLessons(Vec<Listing>),
+    Search(String),
+    OpenLesson(usize),
+    Learn(Learn),
     OpenDraft(String),
     OpenLink,
-    ListDrafts,
+    OpenGallery,
     DeleteDraft(String),
     Share,
+    Copy(String),
     Copied,
+    ShowEmbedder(bool),
+    Embed(Embedding),
+    EmbedBy(usize),
+    /// A verb and its argument, from the page that holds an embed.
+    Obey(String, String),
+    NotPacked,
     Save(Format),
     Dismiss,
 
@@ -50,6 +62,17 @@ pub enum Action {
     },
     Seek(Millis),
     Speed(f64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Learn {
+    Turn(usize),
+    /// Or opens the card again.
+    Shut,
+    /// A choice or, without one, the button that ends the question.
+    Reply(Option<usize>),
+    Hint,
+    Again,
 }
 
 /// What a phone shows. A larger screen shows all of them.

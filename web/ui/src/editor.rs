@@ -9,7 +9,7 @@ use web_sys::Element;
 use crate::action::{Action, Send};
 use crate::host::LateEditor;
 use crate::panels::{key_class, tone_class};
-use crate::words;
+use crate::words::word;
 
 /// A class for a span or its line, and words for the end of the line.
 type Paint = (Span, String, Option<&'static str>);
@@ -26,7 +26,7 @@ impl Editor {
         Self { editor, loaded: false, tokens: Vec::new(), subject: None }
     }
 
-    pub fn load_once(&mut self, parent: &Element, send: &Send) {
+    pub fn load_once(&mut self, parent: &Element, readonly: bool, send: &Send) {
         if std::mem::replace(&mut self.loaded, true) {
             return;
         }
@@ -39,7 +39,8 @@ impl Editor {
         });
         let listener = Object::new();
         let fields = [
-            ("label", words::SCRIPT.into()),
+            ("label", word("page-script").into()),
+            ("readonly", readonly.into()),
             ("changed", changed.into_js_value()),
             ("moved", moved.into_js_value()),
             ("asked", asked.into_js_value()),
@@ -65,6 +66,15 @@ impl Editor {
 
     pub fn visit(&self, span: Span) {
         self.call("visit", &span);
+    }
+
+    pub fn fold(&self, lines: &[Span], can_unfold: bool) {
+        self.call("fold", &(lines, can_unfold.then(|| word("guide-folded"))));
+    }
+
+    /// An edit that touches one of these is refused.
+    pub fn lock(&self, spans: impl Iterator<Item = Span>) {
+        self.paint("locks", spans.map(|span| (span, "locked".into(), None)));
     }
 
     pub fn assist(&self, ticket: u32, assistance: Option<Assistance>) {

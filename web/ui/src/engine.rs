@@ -18,6 +18,8 @@ pub struct Engine {
     /// One `Look` is in flight at a time, so a slow device skips frames and never falls behind.
     looking: bool,
     next_look: Option<Focus>,
+    /// Kept for the next worker.
+    translation: String,
 }
 
 impl Engine {
@@ -29,11 +31,16 @@ impl Engine {
         connection.set_on_reply(on_reply.into_js_value().unchecked_ref());
         connection
             .set_on_death(Closure::<dyn Fn()>::new(move || died.emit(None)).into_js_value().unchecked_ref());
-        Self { connection, owing_since: None, looking: false, next_look: None }
+        Self { connection, owing_since: None, looking: false, next_look: None, translation: String::new() }
     }
 
     pub fn send(&self, request: &Request) {
         self.connection.send(encode(request));
+    }
+
+    pub fn speak(&mut self, translation: String) {
+        self.send(&Request::Translate(translation.clone()));
+        self.translation = translation;
     }
 
     pub fn run(&mut self, revision: u32, state: &State) {
@@ -75,6 +82,7 @@ impl Engine {
 
     pub fn restart(&mut self) {
         self.connection.restart();
+        self.speak(self.translation.clone());
         (self.owing_since, self.looking, self.next_look) = (None, false, None);
     }
 }

@@ -18,6 +18,46 @@ extern "C" {
     pub fn download_canvas(this: &Host, name: &str, canvas: &HtmlCanvasElement);
     #[wasm_bindgen(method)]
     pub fn copy(this: &Host, text: &str, done: &JsValue);
+    /// The address of the playground's folder.
+    #[wasm_bindgen(method, getter)]
+    pub fn site(this: &Host) -> String;
+    /// The catalogue of the reader's language. It is empty for English.
+    #[wasm_bindgen(method, getter)]
+    pub fn translation(this: &Host) -> String;
+    /// The scenario that an offline page was saved with.
+    #[wasm_bindgen(method, getter, js_name = packedText)]
+    pub fn packed_text(this: &Host) -> Option<String>;
+    /// A parameter of the page's address.
+    #[wasm_bindgen(method)]
+    pub fn option(this: &Host, name: &str) -> Option<String>;
+    #[wasm_bindgen(method, js_name = fetchLessons)]
+    pub fn fetch_lessons(this: &Host, done: &JsValue);
+    #[wasm_bindgen(method, js_name = downloadPage)]
+    pub fn download_page(this: &Host, name: &str, text: &str, failed: &JsValue);
+    #[wasm_bindgen(method, getter)]
+    pub fn frame(this: &Host) -> Frame;
+
+    pub type Frame;
+    #[wasm_bindgen(method)]
+    pub fn listen(this: &Frame, obey: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn tell(this: &Frame, news: &str, content: JsValue);
+    #[wasm_bindgen(method, js_name = playWhenSeen)]
+    pub fn play_when_seen(this: &Frame);
+
+    /// A lesson in the gallery, as `web/content.mjs` lists it.
+    #[derive(Clone, PartialEq)]
+    pub type Listing;
+    #[wasm_bindgen(method, getter)]
+    pub fn chapter(this: &Listing) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn title(this: &Listing) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn opening(this: &Listing) -> String;
+    #[wasm_bindgen(method, getter, js_name = hasTask)]
+    pub fn has_task(this: &Listing) -> bool;
+    #[wasm_bindgen(method, getter)]
+    pub fn text(this: &Listing) -> String;
 
     pub type Connection;
     #[wasm_bindgen(method, setter = onReply)]

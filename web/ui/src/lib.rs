@@ -8,6 +8,7 @@ mod drafts;
 mod editor;
 mod engine;
 mod gesture;
+mod guide;
 mod host;
 mod panels;
 mod player;
@@ -17,8 +18,8 @@ mod words;
 
 use wasm_bindgen::prelude::*;
 
-/// The first is the one that a newcomer sees.
-const EXAMPLES: &[&str] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
+/// What a newcomer sees. The other lessons are fetched with the gallery.
+const FIRST_LESSON: &str = include_str!("../../lessons/1-time/01-late-click.tide");
 
 #[wasm_bindgen]
 pub fn start(root: web_sys::Element, host: host::Host) {

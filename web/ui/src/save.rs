@@ -2,7 +2,9 @@
 
 use tideline_chart::{Frame, Picture};
 use tideline_protocol::Printout;
+use wasm_bindgen::closure::Closure;
 
+use crate::action::{Action, Send};
 use crate::canvas;
 use crate::host::Host;
 use crate::state::State;
@@ -16,11 +18,18 @@ pub enum Format {
     Png,
     Results(Printout),
     Scenario,
+    Page,
 }
 
 impl Format {
-    pub const ALL: [Self; 5] =
-        [Self::Svg, Self::Png, Self::Results(Printout::Csv), Self::Results(Printout::Json), Self::Scenario];
+    pub const ALL: [Self; 6] = [
+        Self::Svg,
+        Self::Png,
+        Self::Results(Printout::Csv),
+        Self::Results(Printout::Json),
+        Self::Scenario,
+        Self::Page,
+    ];
 
     pub fn extension(self) -> &'static str {
         match self {
@@ -29,6 +38,7 @@ impl Format {
             Self::Results(Printout::Csv) => "csv",
             Self::Results(Printout::Json) => "json",
             Self::Scenario => "tide",
+            Self::Page => "html",
         }
     }
 }
@@ -48,6 +58,11 @@ pub fn png(host: &Host, state: &State) {
     let sheet = canvas::blank();
     canvas::paint(&sheet, &pictures.iter().collect::<Vec<_>>(), 2.0);
     host.download_canvas(&file_name(state, Format::Png), &sheet);
+}
+
+pub fn page(host: &Host, state: &State, send: Send) {
+    let failed = Closure::once_into_js(move || send.emit(Action::NotPacked));
+    host.download_page(&file_name(state, Format::Page), &state.text, &failed);
 }
 
 fn file_name(state: &State, format: Format) -> String {

@@ -3,11 +3,15 @@
 use std::rc::Rc;
 
 use tideline_chart::{Chart, Theme};
+use tideline_exchange::embed::Embedding;
 use tideline_exchange::link::LinkError;
 use tideline_model::{Diagnostic, Explanation, Focus, Span, Study, StudyView, Summary, View};
 
 use crate::action::{Pane, Table};
 use crate::drafts::Draft;
+use crate::guide::Guide;
+use crate::host::Listing;
+use crate::panels::Embedder;
 use crate::player::Player;
 
 pub struct State {
@@ -33,6 +37,14 @@ pub struct State {
     pub drafts: Vec<Draft>,
     pub link: Option<Result<String, LinkError>>,
     pub copied: bool,
+    /// The address of the playground's folder.
+    pub site: String,
+    pub lessons: Vec<Listing>,
+    pub search: String,
+    pub guide: Guide,
+    pub embedder: Embedder,
+    /// Its options, if this page is itself an embed.
+    pub embedding: Option<Embedding>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,12 +61,12 @@ pub enum Notice {
     BadLink(LinkError),
     /// A link took the place of this draft.
     DraftKept(String),
-    /// A control has no edit for this text.
-    NotEditable,
+    /// Something asked for was not done, for this reason.
+    Declined(String),
 }
 
 impl State {
-    pub fn new() -> Self {
+    pub fn new(site: String) -> Self {
         Self {
             text: String::new(),
             focus: Focus::default(),
@@ -75,6 +87,12 @@ impl State {
             drafts: Vec::new(),
             link: None,
             copied: false,
+            site,
+            lessons: Vec::new(),
+            search: String::new(),
+            guide: Guide::default(),
+            embedder: Embedder::default(),
+            embedding: None,
         }
     }
 

@@ -3,7 +3,7 @@
 mod annex;
 
 use js_sys::{Function, Uint8Array};
-use tideline_model::{Diagnostic, Focus};
+use tideline_model::{Diagnostic, Focus, Moment};
 use tideline_protocol::{Printout, Reply, Request, Sight, decode, encode};
 use tideline_workbench::{self as workbench, Job, Produced, Session, Studied};
 use wasm_bindgen::prelude::*;
@@ -72,6 +72,14 @@ impl Engine {
             Request::Assist { ticket, at, completing } => {
                 let assist = if completing { workbench::complete } else { workbench::define };
                 Reply::Assisted { ticket, assistance: assist(&self.text, at as usize) }
+            }
+            Request::Seek(time) => {
+                let notation = self.shown.as_ref()?.session.scenario().notation;
+                Reply::Sought(workbench::instant(&time, notation).map(Moment::end_of))
+            }
+            Request::Translate(catalogue) => {
+                tideline_words::translate(catalogue);
+                return None;
             }
             Request::Print(printout) => {
                 let session = &self.shown.as_ref()?.session;

@@ -13,11 +13,7 @@ impl Session {
     pub fn attempt(&self) -> Option<Attempt> {
         let (_, task) = self.scenario().lesson.task()?;
         let shortfalls = self.shortfalls(task).map(|unmet| unmet.map(|unmet| unmet.message)).collect();
-        Some(Attempt {
-            shortfalls,
-            input: self.checksum(),
-            solution: self.solution(task).unwrap_or_default(),
-        })
+        Some(Attempt { shortfalls, input: self.checksum() })
     }
 
     /// A task must fail as it is given, and pass with its solution, which must leave the input alone.

@@ -1,4 +1,4 @@
-//! Where the text comes from and where it goes: examples, drafts and links.
+//! Where the text comes from and where it goes: lessons, drafts and links.
 
 use tideline_exchange::link::{self, LinkError};
 use tideline_model::Selection;
@@ -6,21 +6,24 @@ use wasm_bindgen::prelude::*;
 
 use super::App;
 use crate::action::Action;
+use crate::guide::Guide;
 use crate::host::window;
 use crate::state::Notice;
-use crate::{EXAMPLES, drafts};
+use crate::{FIRST_LESSON, drafts};
 
 impl App {
     pub(super) fn open_first(&mut self) {
-        let restored = self.drafts.restore();
-        if !self.open_link() {
-            self.open(restored.as_deref().unwrap_or(EXAMPLES[0]));
+        let is_embed = self.state.embedding.is_some();
+        let own = if is_embed { None } else { self.host.packed_text().or_else(|| self.drafts.restore()) };
+        if !self.open_link() && !is_embed {
+            self.open(own.as_deref().unwrap_or(FIRST_LESSON));
         }
     }
 
     /// Says whether the address held a scenario.
     pub(super) fn open_link(&mut self) -> bool {
         match link::decode(&window().location().hash().unwrap_or_default()) {
+            Ok(text) if self.state.embedding.is_some() => self.open(&text),
             Ok(text) => {
                 self.open(&text);
                 let kept = self
@@ -36,8 +39,18 @@ impl App {
         false
     }
 
-    pub(super) fn open_example(&mut self, index: usize) {
-        self.turn_to(EXAMPLES[index], None);
+    pub(super) fn open_gallery(&mut self) {
+        self.state.drafts = drafts::list();
+        if self.state.lessons.is_empty() {
+            let send = self.send.clone();
+            self.host.fetch_lessons(&Closure::once_into_js(move |lessons| {
+                send.emit(Action::ListLessons(lessons))
+            }));
+        }
+    }
+
+    pub(super) fn open_lesson(&mut self, index: usize) {
+        self.turn_to(&self.state.lessons[index].text(), None);
     }
 
     pub(super) fn open_draft(&mut self, key: &str) {
@@ -57,19 +70,28 @@ impl App {
             self.state.focus.selected = Some(Selection::Text(cursor));
             self.basis = None;
         }
+        self.is_new = false;
         self.run();
+        // A reader's experiments in a course page are not drafts.
+        if self.state.embedding.is_some() {
+            return false;
+        }
         leave_link();
         let unsaved = !self.drafts.save(&self.state.text);
         std::mem::replace(&mut self.state.unsaved, unsaved) != unsaved
     }
 
     pub(super) fn share(&mut self) {
-        let link = link::encode(&self.state.text).map(|fragment| format!("{}#{fragment}", address()));
+        let link = link::encode(&self.state.text).map(|fragment| format!("{}#{fragment}", self.state.site));
         if let Ok(link) = &link {
-            let send = self.send.clone();
-            self.host.copy(link, &Closure::once_into_js(move || send.emit(Action::Copied)));
+            self.copy(link);
         }
         (self.state.link, self.state.copied) = (Some(link), false);
+    }
+
+    pub(super) fn copy(&self, text: &str) {
+        let send = self.send.clone();
+        self.host.copy(text, &Closure::once_into_js(move || send.emit(Action::Copied)));
     }
 
     fn turn_to(&mut self, text: &str, draft: Option<&str>) {
@@ -79,13 +101,14 @@ impl App {
         self.open(text);
     }
 
-    fn open(&mut self, text: &str) {
+    pub(super) fn open(&mut self, text: &str) {
         // The editor knows only one line ending, and its places must agree with the parser's.
         self.state.text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         self.state.focus = self.fresh_focus();
         self.state.study = None;
         self.state.player.pause();
-        self.basis = None;
+        self.state.guide = Guide::default();
+        (self.basis, self.is_new, self.must_fold) = (None, true, true);
         self.editor.open(&self.state.text);
         self.run();
     }

@@ -1,6 +1,8 @@
 //! The root component: it owns the state, and joins the user, the editor and the worker.
 
 mod documents;
+mod framed;
+mod learning;
 mod replies;
 
 use gloo_events::EventListener;
@@ -11,13 +13,15 @@ use web_sys::Element;
 use yew::prelude::*;
 
 use crate::action::{Action, Pane, Send};
-use crate::drafts::{self, Drafts};
+use crate::drafts::Drafts;
 use crate::editor::Editor;
 use crate::engine::Engine;
+use crate::guide::Score;
 use crate::host::{Host, window};
 use crate::panels;
 use crate::save::{self, Format};
-use crate::state::{State, Status};
+use crate::state::{Notice, State, Status};
+use crate::words::word;
 
 /// Keep in step with `web/style/layout.css`.
 const PHONE: &str = "(width < 700px), (height < 480px)";
@@ -46,6 +50,13 @@ pub struct App {
     /// The revision that last killed the worker. It gets one more try.
     fatal: Option<u32>,
     basis: Option<Basis>,
+    /// The text has not run since it was opened.
+    is_new: bool,
+    /// The editor has started anew, and shows a lesson's answers.
+    must_fold: bool,
+    /// What the host page was last told, and what it has asked of a run that has not ended.
+    score: Score,
+    orders: Vec<(String, String)>,
     _listeners: Vec<EventListener>,
 }
 
@@ -70,7 +81,7 @@ impl Component for App {
         let mut listeners: Vec<_> = media.map(|media| listen(&media, "change", Action::Adapt)).collect();
         listeners.push(listen(&window(), "hashchange", Action::OpenLink));
         let mut app = Self {
-            state: State::new(),
+            state: State::new(host.site()),
             engine: Engine::connect(host.connection(), context.link().callback(Message::Heard)),
             editor: Editor::new(host.editor()),
             editor_parent: NodeRef::default(),
@@ -78,10 +89,16 @@ impl Component for App {
             revision: 0,
             fatal: None,
             basis: None,
+            is_new: false,
+            must_fold: false,
+            score: Score::default(),
+            orders: Vec::new(),
             _listeners: listeners,
             host,
             send,
         };
+        app.speak(app.host.translation());
+        app.join_host();
         app.adapt();
         app.open_first();
         app
@@ -103,7 +120,7 @@ impl Component for App {
         if let Some(parent) =
             self.editor_parent.cast::<Element>().filter(|_| self.state.status != Status::Starting)
         {
-            self.editor.load_once(&parent, &self.send);
+            self.editor.load_once(&parent, self.is_readonly(), &self.send);
         }
     }
 }
@@ -111,6 +128,9 @@ impl Component for App {
 impl App {
     /// Says whether the panels must be drawn anew. What goes to the worker is drawn when its answer comes.
     fn act(&mut self, action: Action) -> bool {
+        if let Some(reason) = self.objection(&action) {
+            return self.decline(reason);
+        }
         let state = &mut self.state;
         match action {
             Action::Write(text, cursor) => return self.write(text, cursor),
@@ -128,13 +148,22 @@ impl App {
                 return false;
             }
 
-            Action::OpenExample(index) => self.open_example(index),
+            Action::OpenGallery => self.open_gallery(),
+            Action::ListLessons(lessons) => state.lessons = lessons,
+            Action::Search(search) => state.search = search,
+            Action::OpenLesson(index) => self.open_lesson(index),
+            Action::Learn(step) => self.learn(step),
             Action::OpenDraft(key) => self.open_draft(&key),
             Action::OpenLink => _ = self.open_link(),
-            Action::ListDrafts => state.drafts = drafts::list(),
             Action::DeleteDraft(key) => self.delete_draft(&key),
             Action::Share => self.share(),
+            Action::Copy(text) => self.copy(&text),
             Action::Copied => state.copied = true,
+            Action::ShowEmbedder(is_open) => (state.embedder.is_open, state.copied) = (is_open, false),
+            Action::Embed(options) => (state.embedder.options, state.copied) = (options, false),
+            Action::EmbedBy(way) => (state.embedder.way, state.copied) = (way, false),
+            Action::Obey(verb, argument) => self.obey(verb, argument),
+            Action::NotPacked => return self.decline("page-not-packed"),
             Action::Save(format) => self.save(format),
             Action::Dismiss => state.notice = None,
 
@@ -171,6 +200,22 @@ impl App {
             }
             Action::Speed(speed) => state.player.speed = speed,
         }
+        true
+    }
+
+    /// The name of the message that says why an action may not change the text.
+    fn objection(&self, action: &Action) -> Option<&'static str> {
+        match action {
+            Action::Change(..) | Action::Apply(_) if self.is_readonly() => Some("page-readonly"),
+            Action::Change(Change::Move { .. } | Change::Add { .. } | Change::Delete(_), _) => {
+                self.state.guide.is_solving(&self.state.summary.lesson).then_some("page-locked")
+            }
+            _ => None,
+        }
+    }
+
+    fn decline(&mut self, reason: &str) -> bool {
+        self.state.notice = Some(Notice::Declined(word(reason).into()));
         true
     }
 
@@ -211,8 +256,18 @@ impl App {
         false
     }
 
-    /// Without a selection, the explanation follows the playhead.
+    /// Moves the playhead as far as the lesson lets it.
     fn go_to(&mut self, playhead: Moment) -> bool {
+        let State { guide, summary, focus, player, .. } = &mut self.state;
+        let held = guide.follow(&summary.lesson, focus.playhead.clock, playhead.clock);
+        if held.is_some() {
+            player.pause();
+        }
+        self.place(held.map_or(playhead, Moment::end_of))
+    }
+
+    /// Without a selection, the explanation follows the playhead.
+    fn place(&mut self, playhead: Moment) -> bool {
         self.refocus(|focus| (focus.playhead, focus.selected, focus.rows_back) = (playhead, None, 0))
     }
 
@@ -236,8 +291,9 @@ impl App {
 
     fn adapt(&mut self) {
         let holds = |query| window().match_media(query).ok().flatten().is_some_and(|media| media.matches());
-        self.state.phone = holds(PHONE);
-        self.state.theme = if holds(DARK) { &Theme::DARK } else { &Theme::LIGHT };
+        self.state.phone = holds(PHONE) && self.state.embedding.is_none();
+        let chosen = self.state.embedding.as_ref().and_then(|options| options.dark);
+        self.state.theme = if chosen.unwrap_or_else(|| holds(DARK)) { &Theme::DARK } else { &Theme::LIGHT };
         let lanes = self.fresh_focus().lanes;
         self.refocus(|focus| focus.lanes = lanes);
     }
@@ -247,6 +303,7 @@ impl App {
             Format::Svg => save::svg(&self.host, &self.state),
             Format::Png => save::png(&self.host, &self.state),
             Format::Scenario => save::text(&self.host, &self.state, format, &self.state.text),
+            Format::Page => save::page(&self.host, &self.state, self.send.clone()),
             Format::Results(printout) => self.engine.send(&Request::Print(printout)),
         }
     }

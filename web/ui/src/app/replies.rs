@@ -8,7 +8,7 @@ use tideline_protocol::{Reply, Sight};
 use super::App;
 use crate::host::window;
 use crate::save::{self, Format};
-use crate::state::{Notice, Status};
+use crate::state::Status;
 use crate::words;
 
 impl App {
@@ -24,15 +24,29 @@ impl App {
             Reply::Ran { revision, summary, notes, sight } => {
                 self.summarise(summary);
                 self.conclude(revision, Status::Ran, notes);
-                return self.show(sight);
+                self.show(sight);
+                if self.state.current {
+                    self.meet_lesson();
+                    self.tell_run();
+                }
+                return true;
             }
             Reply::Refused { revision, diagnostics } => {
-                return self.conclude(revision, Status::Refused, diagnostics);
+                self.conclude(revision, Status::Refused, diagnostics);
+                if self.state.current {
+                    self.tell_run();
+                }
+                return true;
             }
             Reply::Seen(sight) => return sight.is_some_and(|sight| self.show(sight)),
             Reply::Stepped(playhead) => return self.go_to(playhead),
+            Reply::Sought(sought) => {
+                self.arrive(sought);
+                return true;
+            }
             Reply::Changed { revision, edits } => return self.apply(revision, &edits),
             Reply::Assisted { ticket, assistance } => self.editor.assist(ticket, assistance),
+            Reply::Printed(_, json) if self.state.embedding.is_some() => self.tell("results", &json),
             Reply::Printed(printout, text) => {
                 save::text(&self.host, &self.state, Format::Results(printout), &text)
             }
@@ -87,8 +101,7 @@ impl App {
             return false;
         };
         if edits.is_empty() && !basis.changed {
-            self.state.notice = Some(Notice::NotEditable);
-            return true;
+            return self.decline("page-not-editable");
         }
         self.editor.apply(edits, std::mem::replace(&mut basis.changed, true));
         false

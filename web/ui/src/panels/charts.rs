@@ -11,7 +11,8 @@ use yew::prelude::*;
 use super::chart::Figure;
 use super::evidence;
 use crate::action::Send;
-use crate::{canvas, words};
+use crate::canvas;
+use crate::words::word;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
@@ -19,6 +20,8 @@ pub struct Props {
     /// Says why the charts are not those of the text.
     pub badge: Option<String>,
     pub ready: bool,
+    /// The charts decide their height, and not the room.
+    pub flows: bool,
     pub view: Rc<View>,
     /// Takes the place of the charts.
     pub finding: Option<Rc<StudyView>>,
@@ -50,21 +53,23 @@ impl Component for Charts {
 
     fn view(&self, context: &Context<Self>) -> Html {
         let props = context.props();
+        let usual: f32 = props.charts.iter().map(|chart| chart.usual_height()).sum();
+        let room = if props.flows { (self.room.0, usual * 0.8) } else { self.room };
         let content = match &props.finding {
             _ if self.room.0 < 1.0 => Html::default(),
-            Some(finding) => evidence::view(&finding.evidence, props, self.room),
-            None if props.ready && props.charts.is_empty() => {
-                html! { <p class="empty">{words::NOTHING_SENT}</p> }
+            Some(finding) => evidence::view(&finding.evidence, props, room),
+            None if props.ready && props.charts.is_empty() && !props.flows => {
+                html! { <p class="empty">{word("page-nothing-sent")}</p> }
             }
-            None => self.stack(props),
+            None => Self::stack(props, room),
         };
         html! {
-            <section ref={&self.node} class={classes!("charts", props.badge.as_ref().map(|_| "stale"))} aria-label={words::CHARTS}>
+            <section ref={&self.node} class={classes!("charts", props.badge.as_ref().map(|_| "stale"))} aria-label={word("page-charts")}>
                 if let Some(badge) = &props.badge {
                     <p class="badge"><span>{badge}</span></p>
                 }
                 {content}
-                <p id="chart-keys" hidden=true>{words::CHART_KEYS}</p>
+                <p id="chart-keys" hidden=true>{word("page-chart-keys")}</p>
             </section>
         }
     }
@@ -79,7 +84,7 @@ impl Component for Charts {
 
 impl Charts {
     /// Each chart in turn gets its share of what those above it have left, within reason.
-    fn stack(&self, props: &Props) -> Html {
+    fn stack(props: &Props, (width, height): (f32, f32)) -> Html {
         let (width, mut left) = self.room;
         let mut wanted: f32 = props.charts.iter().map(|chart| chart.usual_height()).sum();
         let figures = props.charts.iter().map(|chart| {

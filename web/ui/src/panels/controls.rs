@@ -6,7 +6,7 @@ use web_sys::HtmlSelectElement;
 use yew::prelude::*;
 
 use crate::action::{Action, Send, on};
-use crate::words;
+use crate::words::{self, word};
 
 #[derive(Clone, Copy)]
 pub enum Icon {
@@ -22,6 +22,8 @@ pub enum Icon {
     Pause,
     Back,
     Forward,
+    Tick,
+    Help,
 }
 
 impl Icon {
@@ -39,8 +41,13 @@ impl Icon {
             Self::Pause => "M4.5 3.5h1.5v9H4.5zM10 3.5h1.5v9H10z",
             Self::Back => "M3.5 3.5v9M12.5 3.5v9L6 8z",
             Self::Forward => "M12.5 3.5v9M3.5 3.5v9L10 8z",
+            Self::Tick => "m3.5 8.5 3 3 6-7",
+            Self::Help => {
+                "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6.2 6.3c0-2.2 3.6-2.2 3.6 0C9.8 7.6 8 7.6 8 9m0 2.4v0"
+            }
         };
-        html! { <svg viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }
+        let class = matches!(self, Self::Left | Self::Right | Self::Undo | Self::Redo).then_some("turns");
+        html! { <svg {class} viewBox="0 0 16 16" aria-hidden="true"><path d={path} /></svg> }
     }
 }
 
@@ -63,17 +70,12 @@ pub fn choose(send: &Send, action: fn(usize) -> Action) -> Callback<Event> {
 }
 
 /// Says which of `total` things are shown, between buttons to the pages before and after. Nothing if all are.
-pub fn pager(
-    [before, things, after]: [&str; 3],
-    shown: Range<u32>,
-    total: u32,
-    send: &Send,
-    turns: [Action; 2],
-) -> Html {
+pub fn pager(things: &str, shown: Range<u32>, total: u32, send: &Send, turns: [Action; 2]) -> Html {
     if shown.len() >= total as usize {
         return Html::default();
     }
     let [back, forward] = turns;
+    let [before, after] = ["before", "after"].map(|side| word(&format!("{things}-{side}")));
     html! {
         <div class="pager">
             {icon_button(Icon::Left, before, send, Some(back).filter(|_| shown.start > 0))}

@@ -9,7 +9,7 @@ use super::charts::Props;
 use super::controls::tab;
 use super::{tables, tone_class};
 use crate::action::Action;
-use crate::words;
+use crate::words::word;
 
 /// From this width on, all four engines are in sight at once.
 const TWO_COLUMNS: f32 = 840.0;
@@ -60,7 +60,7 @@ fn trade_off(sweep: &TradeOff, props: &Props, (width, height): (f32, f32)) -> Ht
     };
     html! {
         <>
-            {props.figure(words::TRADE_OFF, picture, props.view.clone(), sweep.query)}
+            {props.figure(word("page-trade-off"), picture, props.view.clone(), sweep.query)}
             <div class="trials" role="group" aria-label={name}>{for sweep.trials.iter().map(button)}</div>
             <div class="totals">
                 <h2>{&sweep.totals.title}</h2>

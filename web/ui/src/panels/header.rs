@@ -8,31 +8,38 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::{Icon, icon_button, tab};
+use super::{embedder, gallery};
 use crate::action::{Action, Send, on};
 use crate::drafts::Draft;
+use crate::host::window;
 use crate::save::Format;
 use crate::state::State;
-use crate::{EXAMPLES, words};
+use crate::words::{self, word};
 
 pub fn view(state: &State, send: &Send) -> Html {
     html! {
         <header>
-            <span class="brand"><img src="icon.svg" alt="" width="22" height="22" />{words::NAME}</span>
-            <button class="examples" popovertarget="examples" onclick={on(send, Action::ListDrafts)}>
-                {words::EXAMPLES}{Icon::Down.view()}
+            <span class="brand">{words::NAME}</span>
+            <button class="lessons" popovertarget="lessons" onclick={on(send, Action::OpenGallery)}>
+                {word("page-lessons")}{Icon::Down.view()}
             </button>
-            {examples(state, send)}
-            <h1 dir="auto">{state.summary.title.as_deref().unwrap_or(words::UNTITLED)}</h1>
+            {lessons(state, send)}
+            <h1 dir="auto">{state.summary.title.as_deref().unwrap_or(word("page-untitled"))}</h1>
             {engines(state, send)}
             <div class="actions">
-                <button popovertarget="save">{words::SAVE}</button>
+                {help(state)}
+                <button popovertarget="save">{word("page-save")}</button>
                 <ul id="save" popover="auto">
                     {for Format::ALL.map(|format| html! {
                         <li>{item("save", words::format(format), &format!(".{}", format.extension()), send, Action::Save(format))}</li>
                     })}
                 </ul>
-                <button class="solid" popovertarget="share" onclick={on(send, Action::Share)}>{words::SHARE}</button>
-                <div id="share" popover="auto">{share(state)}</div>
+                <button class="solid" popovertarget="share" onclick={on(send, Action::Share)}>{word("page-share")}</button>
+                <div id="share" popover="auto">
+                    {share(state)}
+                    <button popovertarget="embedder">{word("embed")}{Icon::Right.view()}</button>
+                </div>
+                {embedder::view(state, send)}
             </div>
         </header>
     }
@@ -47,36 +54,57 @@ fn item(menu: &'static str, name: &str, aside: &str, send: &Send, action: Action
     }
 }
 
-fn examples(state: &State, send: &Send) -> Html {
-    let example = |(index, text): (usize, &&str)| html! { <li>{item("examples", title_of(text), "", send, Action::OpenExample(index))}</li> };
+fn lessons(state: &State, send: &Send) -> Html {
     let draft = |Draft { key, saved, text }: &Draft| {
         let saved =
             String::from(Date::new(&(*saved).into()).to_locale_string("default", &JsValue::UNDEFINED));
         html! {
             <li>
-                {item("examples", title_of(text), &saved, send, Action::OpenDraft(key.clone()))}
+                {item("lessons", title_of(text), &saved, send, Action::OpenDraft(key.clone()))}
                 {icon_button(Icon::Close, &words::delete(title_of(text)), send, Some(Action::DeleteDraft(key.clone())))}
             </li>
         }
     };
     html! {
-        <div id="examples" popover="auto">
-            <ul>{for EXAMPLES.iter().enumerate().map(example)}</ul>
+        <div id="lessons" popover="auto">
             if !state.drafts.is_empty() {
-                <h2>{words::DRAFTS}</h2>
+                <h2>{word("page-drafts")}</h2>
                 <ul>{for state.drafts.iter().map(draft)}</ul>
             }
+            {gallery::view(state, send)}
         </div>
+    }
+}
+
+/// The manual, and the languages. Another language is another address, and the draft survives the load.
+fn help(state: &State) -> Html {
+    let link = |address: String, target: Option<&'static str>, name: &str| html! { <li><a href={address} {target}>{name}</a></li> };
+    let pages = ["tutorial", "language", "exercises", "embedding"].map(|page| {
+        link(format!("{}help/{page}.html", state.site), Some("_blank"), word(&format!("help-{page}")))
+    });
+    let fragment = window().location().hash().unwrap_or_default();
+    let languages = words::LANGUAGES
+        .map(|(code, name)| link(format!("{}?lang={code}{fragment}", state.site), None, name));
+    html! {
+        <>
+            <button class="icon" popovertarget="help" aria-label={word("page-help")} title={word("page-help")}>{Icon::Help.view()}</button>
+            <div id="help" popover="auto">
+                <ul>{for pages}</ul>
+                <h2>{word("page-language")}</h2>
+                <ul>{for languages}</ul>
+                <p>{word("page-provenance")}</p>
+            </div>
+        </>
     }
 }
 
 /// A name for a text that has not been parsed: its title as written, or else its first line.
 fn title_of(text: &str) -> &str {
     let titled = text.lines().find_map(|line| line.strip_prefix("title ")?.split('"').nth(1));
-    titled.or_else(|| text.lines().find(|line| !line.trim().is_empty())).unwrap_or(words::UNTITLED)
+    titled.or_else(|| text.lines().find(|line| !line.trim().is_empty())).unwrap_or(word("page-untitled"))
 }
 
-fn engines(state: &State, send: &Send) -> Html {
+pub fn engines(state: &State, send: &Send) -> Html {
     let running = state.summary.queries.get(state.focus.query).map(|&(_, engine)| engine);
     let comparing = state.study == Some(Study::Compare);
     let button = |engine: Engine| {
@@ -90,9 +118,9 @@ fn engines(state: &State, send: &Send) -> Html {
         }
     };
     html! {
-        <div class="engines" role="group" aria-label={words::ENGINE}>
+        <div class="engines" role="group" aria-label={word("page-engine")}>
             {for Engine::ALL.map(button)}
-            {tab(words::COMPARE.into(), comparing, send, Action::Study(Some(Study::Compare)))}
+            {tab(word("page-compare").into(), comparing, send, Action::Study(Some(Study::Compare)))}
         </div>
     }
 }
@@ -105,9 +133,9 @@ fn share(state: &State) -> Html {
             let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
             html! {
                 <>
-                    <p role="status">{if state.copied { words::COPIED } else { words::COPY_BY_HAND }}</p>
-                    <input readonly=true aria-label={words::LINK} value={link.clone()} {onfocus} />
-                    <p>{if link.len() > SAFE_LENGTH { words::LINK_IS_LONG } else { words::LINK_IS_PRIVATE }}</p>
+                    <p role="status">{if state.copied { word("page-copied") } else { word("page-copy-by-hand") }}</p>
+                    <input readonly=true aria-label={word("page-link")} value={link.clone()} {onfocus} />
+                    <p>{if link.len() > SAFE_LENGTH { word("page-link-is-long") } else { word("page-link-is-private") }}</p>
                 </>
             }
         }

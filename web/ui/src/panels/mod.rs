@@ -3,7 +3,11 @@
 mod chart;
 mod charts;
 mod controls;
+mod embed;
+mod embedder;
 mod evidence;
+mod gallery;
+mod guide;
 mod header;
 mod stage;
 mod tables;
@@ -15,34 +19,58 @@ use tideline_model::Tone;
 use yew::prelude::*;
 
 use self::controls::{Icon, icon_button, tab};
+pub use self::embedder::Embedder;
+pub use self::why::sentences;
 use crate::action::{Action, Pane, Send, on};
-use crate::state::{Notice, State};
-use crate::words;
+use crate::state::{Notice, State, Status};
+use crate::words::word;
 
 pub fn page(state: &State, send: &Send, editor_parent: &NodeRef) -> Html {
     let colours =
         state.theme.keys.iter().enumerate().map(|(index, colour)| format!("--key-{index}:{colour};"));
+    let (guide, lesson) = (&state.guide, &state.summary.lesson);
+    let class = classes!(
+        if state.embedding.is_some() { "embed" } else { "page" },
+        guide.is_asking(lesson).then_some("asking"),
+        guide.is_solving(lesson).then_some("solving"),
+    );
+    let content = match &state.embedding {
+        Some(options) => embed::view(state, options, send, editor_parent),
+        None => playground(state, send, editor_parent),
+    };
+    html! { <div {class} style={colours.collect::<String>()}>{content}</div> }
+}
+
+fn playground(state: &State, send: &Send, editor_parent: &NodeRef) -> Html {
     let pane = match state.pane {
         Pane::Chart(_) => "chart",
         Pane::Script => "script",
         Pane::Tables => "tables",
     };
-    // Only the first screenful: it stands in for the editor while that loads.
-    let preview: String = state.text.split_inclusive('\n').take(60).collect();
     html! {
-        <div class="page" style={colours.collect::<String>()}>
+        <>
             {header::view(state, send)}
             <div role="alert">{notices(state, send)}</div>
             <main data-pane={pane}>
                 {panes(state, send)}
-                <section class="script" aria-label={words::SCRIPT}>
-                    <pre>{preview}</pre>
-                    <div ref={editor_parent} />
-                </section>
+                {script(state, editor_parent)}
                 {stage::view(state, send)}
                 {tables::view(state, send)}
             </main>
-        </div>
+        </>
+    }
+}
+
+fn script(state: &State, editor_parent: &NodeRef) -> Html {
+    // It stands in for the editor while that loads: only the first screenful, and no answers.
+    let end = state.summary.lesson.lines.first().and_then(|lesson| state.text.get(..lesson.range().start));
+    let shown = if state.status == Status::Starting { "" } else { end.unwrap_or(&state.text) };
+    let preview: String = shown.split_inclusive('\n').take(60).collect();
+    html! {
+        <section class="script" aria-label={word("page-script")}>
+            <pre>{preview}</pre>
+            <div ref={editor_parent} />
+        </section>
     }
 }
 
@@ -59,23 +87,23 @@ pub fn tone_class(tone: Tone) -> &'static str {
 }
 
 fn notices(state: &State, send: &Send) -> Html {
-    let strip = |tone, text: &str, buttons: Html| html! { <div class={classes!("notice", tone_class(tone))}><p>{text}</p>{buttons}</div> };
-    let dismiss = icon_button(Icon::Close, words::DISMISS, send, Some(Action::Dismiss));
+    let strip = |tone, text: &str, buttons: Html| html! { <div class={classes!("notice", tone_class(tone))}><p dir="auto">{text}</p>{buttons}</div> };
+    let dismiss = icon_button(Icon::Close, word("page-dismiss"), send, Some(Action::Dismiss));
     let notice = state.notice.as_ref().map(|notice| match notice {
         Notice::BadLink(error) => strip(Tone::Loss, &error.to_string(), dismiss),
-        Notice::NotEditable => strip(Tone::Waiting, words::NOT_EDITABLE, dismiss),
+        Notice::Declined(reason) => strip(Tone::Waiting, reason, dismiss),
         Notice::DraftKept(key) => {
             let back = on(send, Action::OpenDraft(key.clone()));
             strip(
                 Tone::Plain,
-                words::DRAFT_KEPT,
-                html! { <><button onclick={back}>{words::BACK_TO_DRAFT}</button>{dismiss}</> },
+                word("page-draft-kept"),
+                html! { <><button onclick={back}>{word("page-back-to-draft")}</button>{dismiss}</> },
             )
         }
     });
     notice
         .into_iter()
-        .chain(state.unsaved.then(|| strip(Tone::Waiting, words::UNSAVED, Html::default())))
+        .chain(state.unsaved.then(|| strip(Tone::Waiting, word("page-unsaved"), Html::default())))
         .collect()
 }
 
@@ -84,7 +112,7 @@ fn panes(state: &State, send: &Send) -> Html {
         return Html::default();
     }
     let charts = state.charts().map(|chart| (Pane::Chart(chart), chart.title()));
-    let panes = charts.chain([(Pane::Script, words::SCRIPT), (Pane::Tables, words::TABLES)]);
+    let panes = charts.chain([(Pane::Script, word("page-script")), (Pane::Tables, word("page-tables"))]);
     let tabs = panes.map(|(pane, name)| tab(name.into(), pane == state.pane, send, Action::Pane(pane)));
-    html! { <nav class="tabs panes" aria-label={words::PANES}>{for tabs}</nav> }
+    html! { <nav class="tabs panes" aria-label={word("page-panes")}>{for tabs}</nav> }
 }

@@ -11,7 +11,7 @@ use super::key_class;
 use crate::action::{Action, Send, Table, on};
 use crate::gesture::selection;
 use crate::state::State;
-use crate::words;
+use crate::words::{self, word};
 
 /// A table that lists what the charts draw stops here.
 const MOST_ROWS: usize = 200;
@@ -34,12 +34,12 @@ pub fn view(state: &State, send: &Send) -> Html {
     let (has_offsets, has_query) = (!view.offsets.lanes.is_empty(), !state.summary.queries.is_empty());
     let about_results = has_query || !has_offsets;
     let fixed = [
-        about_results.then_some((Table::Results, words::RESULTS, Some(view.results.total))),
-        about_results.then_some((Table::Dropped, words::DROPPED, Some(view.dropped.total))),
-        has_offsets.then_some((Table::Offsets, words::OFFSETS, None)),
-        (!view.offsets.lag.is_empty()).then_some((Table::Groups, words::GROUPS, None)),
-        Some((Table::Records, words::RECORDS, None)),
-        about_results.then_some((Table::Windows, words::WINDOWS, None)),
+        about_results.then_some((Table::Results, word("page-results"), Some(view.results.total))),
+        about_results.then_some((Table::Dropped, word("page-dropped"), Some(view.dropped.total))),
+        has_offsets.then_some((Table::Offsets, word("page-offsets"), None)),
+        (!view.offsets.lag.is_empty()).then_some((Table::Groups, word("page-groups"), None)),
+        Some((Table::Records, word("page-records"), None)),
+        about_results.then_some((Table::Windows, word("page-windows"), None)),
     ];
     let answers = view
         .answers
@@ -63,10 +63,10 @@ pub fn view(state: &State, send: &Send) -> Html {
     };
     let count = |(count, name): (u32, &str)| html! { <li class={(count > 0).then_some("some")}><b>{count}</b>{" "}{name}</li> };
     html! {
-        <section class="tables" aria-label={words::TABLES}>
+        <section class="tables" aria-label={word("page-tables")}>
             <div class="tabs">{for tabs}</div>
             {sheet.view(state, send)}
-            <ul class="counts" aria-label={words::COUNTS}>{for words::counts(view.counts).into_iter().map(count)}</ul>
+            <ul class="counts" aria-label={word("page-counts")}>{for words::counts(view.counts).into_iter().map(count)}</ul>
         </section>
     }
 }
@@ -76,7 +76,7 @@ impl Sheet<'_> {
         let pager = self.page.clone().map(|(shown, total)| {
             let (back, length) = (total - shown.end, shown.len() as u32);
             pager(
-                words::ROWS,
+                "rows",
                 shown,
                 total,
                 send,
@@ -84,7 +84,7 @@ impl Sheet<'_> {
             )
         });
         let table = if self.rows.is_empty() {
-            html! { <p class="empty">{words::NO_ROWS}</p> }
+            html! { <p class="empty">{word("page-no-rows")}</p> }
         } else {
             self.table(selection(&state.view), send)
         };
@@ -130,9 +130,9 @@ fn key_of(lane: &Lane) -> Cell {
 
 fn results(view: &View) -> Sheet<'_> {
     let windowed = view.results.rows.iter().any(|result| !result.window.is_empty());
-    let mut columns = vec![words::AT, words::KEY];
-    columns.extend(windowed.then_some(words::WINDOW));
-    columns.extend(view.fields.iter().map(String::as_str).chain([words::KIND]));
+    let mut columns = vec![word("page-at"), word("page-key")];
+    columns.extend(windowed.then_some(word("page-window")));
+    columns.extend(view.fields.iter().map(String::as_str).chain([word("page-kind")]));
     let rows = view.results.rows.iter().map(|result| {
         let mut cells =
             vec![Cell::Code(view.notation.brief(result.at)), Cell::Key(result.key.clone(), result.colour)];
@@ -154,7 +154,7 @@ fn dropped(view: &View) -> Sheet<'_> {
             vec![at, Cell::Key(record.key.clone(), record.colour), time, Cell::Prose(record.reason.clone())];
         (Some(Selection::Record(record.row)), cells)
     });
-    let columns = vec![words::AT, words::KEY, words::TIME, words::REASON];
+    let columns = vec![word("page-at"), word("page-key"), word("page-time"), word("page-reason")];
     Sheet { columns, rows: rows.collect(), page: page_of(&view.dropped) }
 }
 
@@ -168,7 +168,13 @@ fn records(view: &View) -> Sheet<'_> {
         (Some(Selection::Record(record.row)), cells)
     });
     Sheet {
-        columns: vec![words::AT, words::KEY, words::TIME, words::VALUE, words::FATE],
+        columns: vec![
+            word("page-at"),
+            word("page-key"),
+            word("page-time"),
+            word("page-value"),
+            word("page-fate"),
+        ],
         rows: rows.collect(),
         page: None,
     }
@@ -185,7 +191,7 @@ fn windows(view: &View) -> Sheet<'_> {
         lane.windows[lane.windows.len().saturating_sub(share)..].iter().map(move |bar| row(lane, bar))
     });
     Sheet {
-        columns: vec![words::KEY, words::WINDOW, words::VALUE, words::PHASE],
+        columns: vec![word("page-key"), word("page-window"), word("page-value"), word("page-phase")],
         rows: rows.collect(),
         page: None,
     }
@@ -210,9 +216,15 @@ fn offsets(view: &View) -> Sheet<'_> {
             rows.push((committed.map(|_| Selection::Commit { group, ledger }), cells));
         }
     }
-    let mut columns = vec![words::PARTITION, words::END];
+    let mut columns = vec![word("page-partition"), word("page-end")];
     if !view.offsets.lag.is_empty() {
-        columns.extend([words::GROUP, words::OWNER, words::POSITION, words::COMMITTED, words::LAG]);
+        columns.extend([
+            word("page-group"),
+            word("page-owner"),
+            word("page-position"),
+            word("page-committed"),
+            word("page-lag"),
+        ]);
         columns.extend([Mark::Repeated, Mark::Skipped].map(mark));
     }
     rows.iter_mut().for_each(|(_, cells)| cells.resize_with(columns.len(), || number(None)));
@@ -230,7 +242,11 @@ fn groups(view: &View) -> Sheet<'_> {
             )
         })
     });
-    Sheet { columns: vec![words::AT, words::GROUP, words::EVENT], rows: rows.collect(), page: None }
+    Sheet {
+        columns: vec![word("page-at"), word("page-group"), word("page-event")],
+        rows: rows.collect(),
+        page: None,
+    }
 }
 
 pub fn answer(answer: &Answer) -> Sheet<'_> {

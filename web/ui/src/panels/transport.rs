@@ -8,22 +8,25 @@ use super::controls::{Icon, choose, icon_button};
 use crate::action::{Action, Send, on};
 use crate::player::{SPEEDS, grain};
 use crate::state::State;
-use crate::words;
+use crate::words::word;
 
 pub fn view(state: &State, send: &Send) -> Html {
-    let (icon, name) =
-        if state.player.is_playing() { (Icon::Pause, words::PAUSE) } else { (Icon::Play, words::PLAY) };
+    let (icon, name) = if state.player.is_playing() {
+        (Icon::Pause, word("page-pause"))
+    } else {
+        (Icon::Play, word("page-play"))
+    };
     let speed =
         |speed: f64| html! { <option selected={speed == state.player.speed}>{format!("{speed}×")}</option> };
     let onchange = choose(send, |index| Action::Speed(SPEEDS[index]));
     html! {
         <div class="transport">
-            {icon_button(Icon::Back, words::STEP_BACK, send, Some(Action::Step { forward: false }))}
+            {icon_button(Icon::Back, word("page-step-back"), send, Some(Action::Step { forward: false }))}
             <button class="icon solid" aria-label={name} title={name} onclick={on(send, Action::PlayOrPause)}>{icon.view()}</button>
-            {icon_button(Icon::Forward, words::STEP_FORWARD, send, Some(Action::Step { forward: true }))}
+            {icon_button(Icon::Forward, word("page-step-forward"), send, Some(Action::Step { forward: true }))}
             {scrubber(state, send)}
             <time>{state.view.notation.brief(state.view.now.clock)}</time>
-            <select aria-label={words::SPEED} {onchange}>{for SPEEDS.map(speed)}</select>
+            <select aria-label={word("page-speed")} {onchange}>{for SPEEDS.map(speed)}</select>
         </div>
     }
 }
@@ -45,7 +48,7 @@ fn scrubber(state: &State, send: &Send) -> Html {
         <div class="scrubber">
             <input
                 type="range"
-                aria-label={words::PLAYHEAD}
+                aria-label={word("page-playhead")}
                 aria-valuetext={state.view.notation.instant(now)}
                 max={steps(to)}
                 value={steps(now)}

@@ -6,14 +6,14 @@ use yew::prelude::*;
 use super::tone_class;
 use crate::action::{Action, Send, on};
 use crate::state::{State, Status};
-use crate::words;
+use crate::words::{self, word};
 
 pub fn view(state: &State, send: &Send) -> Html {
     let mut errors = state.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     let (tone, headline, text, fix) = match (errors.next(), state.why()) {
         _ if state.status == Status::Starting => (Tone::Plain, String::new(), String::new(), None),
         _ if state.status == Status::Crashed => {
-            (Tone::Loss, words::CRASHED.into(), words::CRASH_ADVICE.into(), None)
+            (Tone::Loss, word("page-crashed").into(), word("page-crash-advice").into(), None)
         }
         (Some(error), _) => {
             let more = Some(errors.count()).filter(|&count| count > 0).map(words::more_errors);
@@ -21,7 +21,7 @@ pub fn view(state: &State, send: &Send) -> Html {
             (Tone::Loss, words::line(state.line_of(error.span)), text, error.fix.as_deref())
         }
         (None, Some(why)) => (why.tone, why.headline.clone(), why.text.clone(), why.fix.as_ref()),
-        (None, None) => (Tone::Plain, String::new(), words::HINT.into(), None),
+        (None, None) => (Tone::Plain, String::new(), word("page-hint").into(), None),
     };
     // While it plays, a screen reader would never catch up.
     let live = if state.player.is_playing() { "off" } else { "polite" };
@@ -54,7 +54,7 @@ fn button(fix: &Fix, class: &'static str, send: &Send) -> Html {
 }
 
 /// A diagnostic's cause and hint, each with a capital and a full stop.
-fn sentences(diagnostic: &Diagnostic) -> String {
+pub fn sentences(diagnostic: &Diagnostic) -> String {
     let sentence = |text: &String| {
         let mut sentence = text.clone();
         sentence.get_mut(..1).map(str::make_ascii_uppercase);
