@@ -13,6 +13,8 @@ export default async function serve(): Promise<() => void> {
     const [prefix, folder] = Object.entries(FOLDERS).find(([prefix]) => url.startsWith(`${prefix}/`)) ?? [];
     if (prefix && folder) {
       request.url = url.slice(prefix.length);
+      // As GitHub Pages does. A sandboxed frame needs it.
+      response.setHeader("access-control-allow-origin", "*");
       sirv(join(import.meta.dirname, folder), { dev: true })(request, response);
     } else {
       // The root is an empty page for the benchmark's peers.

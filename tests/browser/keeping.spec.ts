@@ -10,7 +10,7 @@ async function expectTitle({ page }: Playground, title: string): Promise<void> {
   await expect(page.locator("h1")).toHaveText(title);
 }
 
-test("a draft survives a reload, a link and an example", async ({ playground, page }) => {
+test("a draft survives a reload, a link and a lesson", async ({ playground, page }) => {
   await playground.write(scenario("Mine"));
   await page.reload();
   await expectTitle(playground, "Mine");
@@ -23,8 +23,8 @@ test("a draft survives a reload, a link and an example", async ({ playground, pa
 
   await playground.choose("Early results in Jet");
   await playground.write(scenario("Third"));
-  await playground.button("Examples").click();
-  await expect(page.locator("#examples h2 + ul bdi")).toHaveText(["Third", "Theirs, changed", "Mine"]);
+  await playground.button("Lessons").click();
+  await expect(page.locator("#lessons h2 + ul bdi")).toHaveText(["Third", "Theirs, changed", "Mine"]);
 });
 
 test("two tabs keep a draft each", async ({ playground, page, context }) => {

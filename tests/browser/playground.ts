@@ -7,8 +7,8 @@ import { test as base, expect, type Locator, type Page } from "@playwright/test"
 export { expect };
 export const SITE = process.env.SITE ?? "";
 
-const folder = join(import.meta.dirname, "../../web/examples");
-export const EXAMPLES = readdirSync(folder).map((name) => {
+const folder = join(import.meta.dirname, "../../web/lessons");
+export const LESSONS = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".tide")).map((name) => {
   const file = join(folder, name);
   return { file, title: /^title "(.*)"/.exec(readFileSync(file, "utf8"))?.[1] ?? name };
 });
@@ -43,10 +43,10 @@ export class Playground {
     await this.page.keyboard.insertText(text);
   }
 
-  async choose(example: string): Promise<void> {
-    await this.button("Examples").click();
-    await this.button(example).click();
-    await expect(this.page.locator("h1")).toHaveText(example);
+  async choose(lesson: string): Promise<void> {
+    await this.button("Lessons").click();
+    await this.button(lesson).click();
+    await expect(this.page.locator("h1")).toHaveText(lesson);
   }
 
   button(name: string | RegExp): Locator {

@@ -1,4 +1,4 @@
-import { EXAMPLES, expect, Playground, test, tideline } from "./playground";
+import { expect, LESSONS, Playground, test, tideline } from "./playground";
 
 const SKETCH = `send clicks
 1s alice
@@ -84,7 +84,7 @@ test("a dead worker is replaced", async ({ page }) => {
   await playground.expectCount("0 late");
 });
 
-for (const { file, title } of EXAMPLES) {
+for (const { file, title } of LESSONS) {
   const large = title.includes("million");
   test(`"${title}" holds, and Wasm agrees with the command`, { tag: large ? "@release" : [] }, async ({ playground }) => {
     tideline(["check", file]);

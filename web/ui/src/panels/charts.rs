@@ -84,8 +84,7 @@ impl Component for Charts {
 
 impl Charts {
     /// Each chart in turn gets its share of what those above it have left, within reason.
-    fn stack(props: &Props, (width, height): (f32, f32)) -> Html {
-        let (width, mut left) = self.room;
+    fn stack(props: &Props, (width, mut left): (f32, f32)) -> Html {
         let mut wanted: f32 = props.charts.iter().map(|chart| chart.usual_height()).sum();
         let figures = props.charts.iter().map(|chart| {
             let usual = chart.usual_height();
