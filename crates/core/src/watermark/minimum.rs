@@ -10,7 +10,7 @@ use crate::{DAWN, Millis, NEVER};
 pub enum Rejoin {
     /// It stalls the minimum until it has caught up.
     AtOnce,
-    /// It is ignored until it has caught up.
+    /// It is ignored until it has caught up, and only a higher watermark tells that it is back.
     OnceCaughtUp,
 }
 
@@ -49,6 +49,15 @@ impl Minimum {
             self.flushes = self.tree[self.idle.len() + input] != NEVER;
             self.enter(input, NEVER);
         }
+    }
+
+    pub fn value(&self) -> Millis {
+        self.value
+    }
+
+    #[inline]
+    pub fn has_idle(&self, input: usize) -> bool {
+        self.idle[input]
     }
 
     pub fn is_idle(&self) -> bool {

@@ -126,6 +126,15 @@ impl Watermarks {
         self.rules.period.map_or(NEVER, |period| next_tick(self.start, period, clock))
     }
 
+    /// Notes that a split's record was not filtered out. That may wake its subtask where the minimum is taken.
+    #[inline]
+    pub fn hear(&mut self, index: usize) {
+        let subtask = self.splits[index].subtask;
+        if self.rules.rejoin == Rejoin::AtOnce && self.combined.has_idle(subtask) {
+            self.combined.set(subtask, self.subtasks[subtask].value());
+        }
+    }
+
     #[inline(never)]
     fn pass_on(&mut self, index: usize, clock: Millis) {
         if self.splits[index].idle {
@@ -199,8 +208,13 @@ impl Watermarks {
 
     #[inline]
     fn settle(&mut self, subtask: usize) {
+        let before = self.subtasks[subtask].value();
         let watermark = self.subtasks[subtask].settle();
-        self.combined.set(subtask, watermark);
+        // An idle subtask stays so until it has a higher watermark to send.
+        let stride = self.rules.stride;
+        if !self.combined.has_idle(subtask) || floor(watermark, stride) > floor(before, stride) {
+            self.combined.set(subtask, watermark);
+        }
         if self.subtasks[subtask].is_idle() {
             self.combined.settle();
             self.combined.set_idle(subtask);

@@ -49,13 +49,11 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
     settings.need_fixed_partitions("a watermark")?;
     let lag = settings.lag();
     let at_source = take(&mut settings.watermark.attached) != Some(Attached::AfterSource);
-    let (splits, timeout) = if at_source {
-        // A reader without a partition is idle from the start.
-        let count = usize::from(settings.source.partitions);
-        (Splits { count, subtasks: parallelism.min(count), at_source }, take(&mut settings.watermark.idle))
-    } else {
-        (Splits { count: parallelism, subtasks: parallelism, at_source }, None)
-    };
+    // A reader without a partition is idle from the start, wherever timestamps are added.
+    let partitions = usize::from(settings.source.partitions);
+    let subtasks = parallelism.min(partitions);
+    let splits = Splits { count: if at_source { partitions } else { subtasks }, subtasks, at_source };
+    let timeout = if at_source { take(&mut settings.watermark.idle) } else { None };
     let timeout = timeout.unwrap_or(IDLE_TIMEOUT);
     let idleness = (timeout > 0).then_some(Idleness { timeout, checked_every: None });
     let rules = WatermarkRules { behind: lag, stride, period: None, idleness, rejoin: Rejoin::AtOnce };

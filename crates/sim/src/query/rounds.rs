@@ -10,8 +10,9 @@ use crate::preset::Plan;
 pub struct Rounds {
     period: Millis,
     next: Millis,
-    /// Aligned windows hold a round that is due until their first record, which is at this index.
-    opening: Option<usize>,
+    /// Aligned windows hold the first round, due at the given time, until they have taken a record. The next
+    /// record that they may take is at this index.
+    opening: Option<(usize, Millis)>,
     /// How many records had changed a window at the last round.
     reported: usize,
 }
@@ -21,11 +22,10 @@ impl Rounds {
         let Some(period) = plan.early else {
             return Self { period: 0, next: NEVER, opening: None, reported: 0 };
         };
-        let first =
-            (0..source.len()).find(|&index| ![NULL_KEY, BYPASS].contains(&source.key[source.row(index)]));
-        let overdue = |&index: &usize| source.feed.input.clock[source.row(index)] >= start + period;
-        let opening = first.filter(overdue).filter(|_| matches!(plan.rules.shape, Shape::Aligned(_)));
-        Self { period, next: if opening.is_some() { NEVER } else { start + period }, opening, reported: 0 }
+        let due = start + period;
+        let opening = next_keyed(source, 0).filter(|_| matches!(plan.rules.shape, Shape::Aligned(_)));
+        let next = if opening.is_some() { NEVER } else { due };
+        Self { period, next, opening: opening.map(|index| (index, due)), reported: 0 }
     }
 
     pub fn next(&self) -> Millis {
@@ -38,13 +38,16 @@ impl Rounds {
 
     /// The index before which reading must pause for `after_reading`.
     pub fn pause_at(&self) -> usize {
-        self.opening.map_or(usize::MAX, |opening| opening + 1)
+        self.opening.map_or(usize::MAX, |(opening, _)| opening + 1)
     }
 
-    pub fn after_reading(&mut self, read: usize, source: Source, now: &mut Moment) {
-        if let Some(opening) = self.opening.take_if(|opening| *opening < read) {
+    pub fn after_reading(&mut self, read: usize, changes: usize, source: Source, now: &mut Moment) {
+        let Some((opening, due)) = self.opening.take_if(|(opening, _)| *opening < read) else { return };
+        if changes == 0 {
+            self.opening = next_keyed(source, read).map(|index| (index, due));
+        } else {
             *now = source.feed.input.moment(source.row(opening));
-            self.next = now.clock;
+            self.next = now.clock.max(due);
         }
     }
 
@@ -57,4 +60,8 @@ impl Rounds {
             silent_until.map_or(self.next, |until| self.next.max(until - 1)),
         );
     }
+}
+
+fn next_keyed(source: Source, from: usize) -> Option<usize> {
+    (from..source.len()).find(|&index| ![NULL_KEY, BYPASS].contains(&source.key[source.row(index)]))
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use tideline_expr::Value;
 use tideline_model::{Moment, ResultKind, TopicId};
 use tideline_sim::Log;
-use tideline_sim::group::{Event, Happening, LedgerId, MemberId};
+use tideline_sim::group::{Event, Happening, Ledger, LedgerId, MemberId};
 
 use crate::stage::Stage;
 use crate::{Session, times};
@@ -82,7 +82,9 @@ impl Session {
             };
             object([("at", event.at.into()), ("event", event.what.word().into()), detail])
         };
-        let ledgers = history.ledgers.iter().map(|ledger| {
+        let exists =
+            |ledger: &&Ledger| ledger.partition < scenario.topics[ledger.topic].partitions_at(end.clock);
+        let ledgers = history.ledgers.iter().filter(exists).map(|ledger| {
             let reading = self.run.reading(ledger, end);
             let passes = ledger.passes.iter().map(|pass| {
                 let Range { start, end } = self.run.offsets(ledger, &pass.offsets);

@@ -21,7 +21,7 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         while self.read < end {
             let batch = self.read..end.min(self.read + PORTION.div_ceil(cost)).min(self.rounds.pause_at());
             self.read_batch(batch.clone())?;
-            self.rounds.after_reading(self.read, self.source, &mut self.now);
+            self.rounds.after_reading(self.read, self.read - self.unused, self.source, &mut self.now);
             self.gate = DAWN;
             self.hand_over()?;
             unchecked += batch.len() * cost;
@@ -74,6 +74,12 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             }
             let split = || usize::from(source.feed.input.partition(source.row(index))) % splits;
             self.observe(if splits == 1 { 0 } else { split() }, index, time, clock);
+            if splits > 1
+                && key != BYPASS
+                && let Some(watermarks) = &mut self.watermarks
+            {
+                watermarks.hear(split());
+            }
             if self.operator.is_due() || self.operator.emissions().len() > self.marked || scans {
                 self.deliver_for(source.row(index))?;
             }
