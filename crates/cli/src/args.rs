@@ -25,6 +25,8 @@ pub enum Command {
     Explain(Input),
     /// Draws the charts as SVG
     Render(Render),
+    /// Writes a project for a real engine, with a test that holds the scenario
+    Export(crate::export::Export),
     /// Prints a link that holds the scenario
     Share {
         #[command(flatten)]

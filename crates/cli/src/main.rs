@@ -1,6 +1,7 @@
 //! The `tideline` command: reads files, calls the workbench, and prints.
 
 mod args;
+mod export;
 mod import;
 mod source;
 
@@ -69,6 +70,7 @@ fn execute(command: Command, out: &mut impl Write) -> Result<(), Failure> {
         Command::Explain(input) => Ok(Source::read(&input.file)?.run()?.write_explanations(out)?),
         Command::Import(options) => options.execute(out),
         Command::Render(options) => render(options, out),
+        Command::Export(options) => export::export(options, out),
         Command::Share { input, site } => share(&input.file, &site, out),
     }
 }

@@ -5,6 +5,8 @@ mod attachment;
 mod bars;
 mod change;
 mod check;
+#[cfg(feature = "export")]
+mod export;
 mod fit;
 mod groups;
 mod index;
@@ -28,6 +30,8 @@ pub use tideline_sim::Job;
 
 pub use self::attachment::{MAX_ATTACHMENT_BYTES, load};
 pub use self::change::change;
+#[cfg(feature = "export")]
+pub use self::export::export;
 pub use self::session::{Dropped, Produced, Session};
 pub use self::study::{Studied, start_study};
 pub use self::why::Finding;

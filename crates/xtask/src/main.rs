@@ -17,6 +17,7 @@ usage: cargo xtask COMMAND
   browser [ARGUMENTS]          run browser tests on a debug build; the arguments go to Playwright
   dist [--debug]               write the static site to dist/
   bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
+  oracle [ARGUMENTS]           compare Tideline with the real engines; needs Java and Maven, and has --help
   lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
 
 fn main() -> ExitCode {
@@ -42,6 +43,9 @@ fn run() -> Result<()> {
         ["dist"] => dist(&workshop, build),
         ["bench"] => bench(&workshop, false),
         ["bench", "--json"] => bench(&workshop, true),
+        ["oracle", ref options @ ..] => {
+            Ok(cmd!(workshop.shell, "cargo run --package tideline-oracle -- {options...}").run()?)
+        }
         ["lint"] => lint(&workshop),
         _ => bail!(USAGE),
     }

@@ -1,5 +1,6 @@
 package tideline.oracle;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -7,6 +8,7 @@ import java.util.List;
  * One query over one topic. The wall clock runs from the first arrival to {@code until}, and every
  * arrival and timer falls on a multiple of {@code tick} from its start.
  */
+@JsonIgnoreProperties("engine")
 public record Case(int partitions, List<Event> records, Query query, long tick, long until, boolean ends) {
 
     /** The clock moves to {@code at}, or else a record arrives then. */

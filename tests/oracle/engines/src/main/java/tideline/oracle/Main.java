@@ -2,7 +2,6 @@ package tideline.oracle;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
@@ -18,8 +17,7 @@ import tideline.oracle.streams.TestDriverEngine;
  * on standard input with one on standard output.
  */
 public final class Main {
-    public static final ObjectMapper JSON =
-            new ObjectMapper().setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL);
+    public static final ObjectMapper JSON = new ObjectMapper();
 
     public static void main(String[] args) {
         var answers = new PrintStream(System.out, true, UTF_8);
@@ -41,7 +39,9 @@ public final class Main {
             case "kafka-streams" -> new TestDriverEngine(scratch);
             case "flink" -> new FlinkEngine();
             case "jet" -> new JetEngine();
-            case "broker" -> new BrokerEngine(scratch);
+            case "broker-streams" -> BrokerEngine.streams(scratch);
+            case "broker-groups" -> BrokerEngine.groups(scratch);
+            case "broker-topics" -> BrokerEngine.topics(scratch);
             default -> throw new IllegalArgumentException("no engine is called " + name);
         };
     }

@@ -1,5 +1,6 @@
 package tideline.oracle;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -8,6 +9,7 @@ import java.util.TreeSet;
 /** What an engine did with a case. */
 public final class Outcome {
     /** A timer's result has no cause, and a tombstone has no values. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     public record Result(
             Integer cause, String key, Long start, Long end, long timestamp, List<Object> values, boolean early) {}
 

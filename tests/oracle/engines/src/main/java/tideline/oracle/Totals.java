@@ -1,16 +1,25 @@
 package tideline.oracle;
 
+import java.io.Serializable;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BinaryOperator;
 
 /** Every aggregate at once, for the engines that have none of their own. Null values are skipped. */
-public record Totals(long rows, long count, long sum, Long min, Long max, Long first, Long last) {
+public record Totals(long rows, long count, long sum, Long min, Long max, Seen first, Seen last)
+        implements Serializable {
     public static final Totals EMPTY = new Totals(0, 0, 0, null, null, null, null);
+    private static final AtomicLong ARRIVALS = new AtomicLong();
+
+    /** As in ksqlDB, a counter keeps the order of arrival through merges. */
+    public record Seen(long order, long value) implements Serializable {}
 
     public static Totals of(Long value) {
-        return value == null
-                ? new Totals(1, 0, 0, null, null, null, null)
-                : new Totals(1, 1, value, value, value, value, value);
+        if (value == null) {
+            return new Totals(1, 0, 0, null, null, null, null);
+        }
+        var seen = new Seen(ARRIVALS.incrementAndGet(), value);
+        return new Totals(1, 1, value, value, value, seen, seen);
     }
 
     public Totals plus(Totals later) {
@@ -20,15 +29,15 @@ public record Totals(long rows, long count, long sum, Long min, Long max, Long f
                 sum + later.sum,
                 either(min, later.min, Math::min),
                 either(max, later.max, Math::max),
-                either(first, later.first, (a, b) -> a),
-                either(last, later.last, (a, b) -> b));
+                either(first, later.first, (a, b) -> a.order < b.order ? a : b),
+                either(last, later.last, (a, b) -> a.order < b.order ? b : a));
     }
 
     public List<Object> values(Query query) {
         return query.aggregates().stream().map(this::value).toList();
     }
 
-    private Object value(Query.Aggregate aggregate) {
+    public Object value(Query.Aggregate aggregate) {
         return switch (aggregate) {
             case Rows -> rows;
             case Count -> count;
@@ -36,12 +45,12 @@ public record Totals(long rows, long count, long sum, Long min, Long max, Long f
             case Avg -> count == 0 ? null : (Object) ((double) sum / count);
             case Min -> min;
             case Max -> max;
-            case First -> first;
-            case Last -> last;
+            case First -> count == 0 ? null : (Object) first.value;
+            case Last -> count == 0 ? null : (Object) last.value;
         };
     }
 
-    private static Long either(Long a, Long b, BinaryOperator<Long> both) {
+    private static <T> T either(T a, T b, BinaryOperator<T> both) {
         return a == null ? b : b == null ? a : both.apply(a, b);
     }
 }

@@ -21,16 +21,18 @@ import tideline.oracle.streams.Topologies;
 
 /**
  * A Kafka Streams application on the broker, with a task for each partition. It gets one record at a
- * time, and commits when its clock is made to jump by the commit interval.
+ * time, and its clock is the case's. Without a commit interval it commits after every record, as
+ * TopologyTestDriver does.
  */
 final class Application {
-    private static final long COMMIT_INTERVAL = Duration.ofHours(1).toMillis();
+    /** Streams takes its last commit to have been at 0, so from here it first commits as it starts. */
+    private static final long EPOCH = Duration.ofDays(365).toMillis();
 
     private final Broker broker;
     private final Case test;
     private final Query query;
     private final Outcome outcome = new Outcome();
-    private final AtomicLong clock = new AtomicLong(System.currentTimeMillis());
+    private final AtomicLong clock = new AtomicLong(EPOCH);
     private final AtomicLong polls = new AtomicLong();
     private final AtomicLong fetched = new AtomicLong();
     private long sent;
@@ -49,25 +51,28 @@ final class Application {
         try (var streams = streams(name, state); var producer = broker.producer(Topologies.VALUES.serializer())) {
             streams.start();
             Broker.await("the application to start", () -> streams.state() == KafkaStreams.State.RUNNING);
+            awaitRound();
             double drops = 0;
             for (var step : test.steps()) {
                 cause = step.cause();
-                if (step.event() != null) {
+                if (step.event() == null && query.commit() != null) {
+                    setClock(EPOCH + step.at() - test.start());
+                } else if (step.event() != null) {
                     producer.send(record(name, step.event()));
                     producer.flush();
                     awaitProcessing(step.event());
+                    if (query.commit() == null) {
+                        setClock(clock.get() + 1);
+                    }
                     double before = drops;
                     drops = Topologies.total(streams.metrics().values(), "dropped-records-total");
                     if (drops > before) {
                         outcome.dropped.add(cause);
                     }
                 }
-                if (commitsAfter(step)) {
-                    clock.addAndGet(COMMIT_INTERVAL + 1);
-                    awaitRound();
-                }
             }
-            running = false;
+            cause = null;
+            running = test.ends();
         }
         return outcome;
     }
@@ -75,18 +80,20 @@ final class Application {
     private KafkaStreams streams(String name, Path state) {
         var config = Topologies.config(query, name, state);
         config.putAll(broker.clientConfig());
-        config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, COMMIT_INTERVAL);
+        // Streams commits once more than the interval has passed.
+        config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, query.commit() == null ? 0 : query.commit() - 1);
         config.put(StreamsConfig.POLL_MS_CONFIG, 2);
         config.put("linger.ms", 0);
-        // As in TopologyTestDriver. In production, final results wait up to a second for a further record.
-        config.put(StreamsConfig.InternalConfig.EMIT_INTERVAL_MS_KSTREAMS_WINDOWED_AGGREGATION, 0L);
+        if (query.commit() == null) {
+            config.put(StreamsConfig.InternalConfig.EMIT_INTERVAL_MS_KSTREAMS_WINDOWED_AGGREGATION, 0L);
+        }
         var topology = Topologies.of(query, name, result -> {
-            // Closing commits, but the case has ended by then.
+            // Closing commits, which only a case whose input ends lives to see.
             if (running) {
                 outcome.results.add(result.apply(cause));
             }
         });
-        return new KafkaStreams(topology, config, new CountingClients(), new JumpingTime());
+        return new KafkaStreams(topology, config, new CountingClients(), new CaseTime());
     }
 
     private ProducerRecord<String, Long> record(String topic, Event event) {
@@ -94,10 +101,9 @@ final class Application {
         return new ProducerRecord<>(topic, event.partition(), timestamp, event.key(), event.value());
     }
 
-    private boolean commitsAfter(Case.Step step) {
-        return query.commit() == null
-                ? step.event() != null
-                : step.event() == null && (step.at() - test.start()) % query.commit() == 0;
+    private void setClock(long now) throws Exception {
+        clock.set(now);
+        awaitRound();
     }
 
     private void awaitProcessing(Event event) throws Exception {
@@ -130,7 +136,7 @@ final class Application {
         }
     }
 
-    private final class JumpingTime implements Time {
+    private final class CaseTime implements Time {
         @Override
         public long milliseconds() {
             return clock.get();

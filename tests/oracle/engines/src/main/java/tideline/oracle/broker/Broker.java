@@ -2,6 +2,8 @@ package tideline.oracle.broker;
 
 import static java.util.Map.entry;
 
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -46,6 +48,7 @@ public final class Broker implements AutoCloseable {
         }
         var logs = scratch.resolve("broker").toString();
         new Formatter()
+                .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
                 .setNodeId(1)
                 .setClusterId(Uuid.randomUuid().toString())
                 .setReleaseVersion(MetadataVersion.LATEST_PRODUCTION)

@@ -5,17 +5,23 @@ import org.apache.kafka.common.utils.internals.AppInfoParser;
 import tideline.oracle.Case;
 import tideline.oracle.Engine;
 
-/** Whatever needs a real broker. */
-public final class BrokerEngine implements Engine<BrokerEngine.Request> {
-    /** Exactly one part is present. */
-    record Request(Case streams, GroupCase group) {}
+/** Runs cases of one type on a broker of its own. */
+public record BrokerEngine<C>(Broker broker, Class<C> caseType, Runner<C> runner) implements Engine<C> {
+    interface Runner<C> {
+        Object run(Broker broker, C test) throws Exception;
+    }
 
-    private final Broker broker;
-    private final Path scratch;
+    public static Engine<?> streams(Path scratch) throws Exception {
+        Runner<Case> runner = (broker, test) -> new Application(broker, test).run(scratch.resolve("state"));
+        return new BrokerEngine<>(new Broker(scratch), Case.class, runner);
+    }
 
-    public BrokerEngine(Path scratch) throws Exception {
-        this.scratch = scratch;
-        broker = new Broker(scratch);
+    public static Engine<?> groups(Path scratch) throws Exception {
+        return new BrokerEngine<>(new Broker(scratch), GroupCase.class, Group::run);
+    }
+
+    public static Engine<?> topics(Path scratch) throws Exception {
+        return new BrokerEngine<>(new Broker(scratch), String.class, Reading::of);
     }
 
     @Override
@@ -24,15 +30,8 @@ public final class BrokerEngine implements Engine<BrokerEngine.Request> {
     }
 
     @Override
-    public Class<Request> caseType() {
-        return Request.class;
-    }
-
-    @Override
-    public Object run(Request request) throws Exception {
-        return request.group() != null
-                ? Group.run(broker, request.group())
-                : new Application(broker, request.streams()).run(scratch.resolve("state"));
+    public Object run(C test) throws Exception {
+        return runner.run(broker, test);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package tideline.oracle.broker;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +10,11 @@ import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
-import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.serialization.StringSerializer;
 import tideline.oracle.broker.GroupCase.Action;
 import tideline.oracle.broker.GroupCase.Phase;
@@ -46,7 +43,7 @@ final class Group implements AutoCloseable {
         for (int timeout : new int[] {1_000, 6_000}) {
             try (var group = new Group(broker, test, timeout)) {
                 return group.play();
-            } catch (Member.Expelled | CommitFailedException | RebalanceInProgressException stall) {
+            } catch (Member.Expelled stall) {
                 System.err.println("A member missed its session timeout of " + timeout + " ms; starting again.");
             }
         }
@@ -66,28 +63,27 @@ final class Group implements AutoCloseable {
 
     private Phase take(Action action) throws Exception {
         var processed = new ArrayList<Processed>();
-        if (action.grow() != null) {
-            partitions = action.grow();
-            broker.growTopic(name, partitions);
-        }
-        var placed = send(action.send());
-        if (action.join() != null) {
-            var config = broker.clientConfig();
-            config.put("session.timeout.ms", sessionTimeout);
-            members.put(action.join(), new Member(action.join(), name, test, config));
-        }
-        if (action.leave() != null) {
-            members.remove(action.leave()).leave();
-        }
-        if (action.crash() != null) {
-            members.get(action.crash()).crashAfter(action.after());
-            settle(processed);
-            if (members.containsKey(action.crash())) {
-                members.remove(action.crash()).crash();
+        var placed = action.records() == null ? List.<Position>of() : send(action.records());
+        switch (action.kind()) {
+            case Send -> {}
+            case Grow -> {
+                partitions = action.partitions();
+                broker.growTopic(name, partitions);
+            }
+            case Join -> {
+                var config = broker.clientConfig();
+                config.put("session.timeout.ms", sessionTimeout);
+                members.put(action.member(), new Member(action.member(), name, test, config));
+            }
+            case Leave -> members.remove(action.member()).leave();
+            case Rewind -> members.get(action.member()).rewind();
+            case Crash -> {
+                members.get(action.member()).crashAfter(action.after());
+                settle(processed);
+                Optional.ofNullable(members.remove(action.member())).ifPresent(Member::crash);
             }
         }
         settle(processed);
-        processed.sort(Comparator.comparing(Processed::member).thenComparing(Processed::partition));
         return new Phase(placed, processed, byPartition(owners()), byPartition(committed()));
     }
 
@@ -122,7 +118,7 @@ final class Group implements AutoCloseable {
         return owners().size() == partitions
                 && members.values().stream().allMatch(member -> member.hasReadTo(ends))
                 && roster().filter(assignments::equals).isPresent()
-                && (test.commit() != GroupCase.Commit.Auto || committed().equals(ends));
+                && (test.commit() == GroupCase.Commit.AutoRarely || committed().equals(ends));
     }
 
     /** The assignment as the broker has it, unless the group is rebalancing. */

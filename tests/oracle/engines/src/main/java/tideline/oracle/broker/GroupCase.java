@@ -1,5 +1,6 @@
 package tideline.oracle.broker;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import java.util.List;
 
 /** Things that happen to a topic and its one consumer group. The group comes to rest after each. */
@@ -15,17 +16,19 @@ record GroupCase(int partitions, Assignor assignor, boolean earliest, Commit com
         After
     }
 
+    enum Kind { Send, Grow, Join, Leave, Rewind, Crash }
+
+    /** In a crash the records are sent, and the member processes up to {@code after} of them. */
+    record Action(Kind kind, String member, List<Sent> records, int after, int partitions) {}
+
     /** Either a key or a partition. */
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     record Sent(String key, Integer partition) {}
 
-    /**
-     * The parts that are present apply in this order. A member that crashes first processes up to
-     * {@code after} of the records.
-     */
-    record Action(Integer grow, List<Sent> send, String join, String leave, String crash, int after) {}
-
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     record Position(int partition, long offset) {}
 
+    @JsonFormat(shape = JsonFormat.Shape.ARRAY)
     record Processed(String member, int partition, long offset) {}
 
     /** What followed from one action. Owners and committed offsets go by partition, with null for none. */

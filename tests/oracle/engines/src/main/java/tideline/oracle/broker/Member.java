@@ -7,9 +7,11 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CloseOptions.GroupMembershipOperation;
+import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RebalanceInProgressException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import tideline.oracle.broker.GroupCase.Commit;
 import tideline.oracle.broker.GroupCase.Processed;
@@ -51,8 +53,8 @@ final class Member implements ConsumerRebalanceListener {
         if (expelled) {
             throw new Expelled();
         }
-        if (commit == Commit.Before && !records.isEmpty()) {
-            consumer.commitSync();
+        if (commit == Commit.Before) {
+            commit(records.isEmpty());
         }
         for (var record : records) {
             if (untilCrash-- == 0) {
@@ -61,10 +63,21 @@ final class Member implements ConsumerRebalanceListener {
             }
             processed.add(new Processed(name, record.partition(), record.offset()));
         }
-        if (commit == Commit.After && !records.isEmpty()) {
-            consumer.commitSync();
+        if (commit == Commit.After) {
+            commit(records.isEmpty());
         }
         return true;
+    }
+
+    /** Every turn of the loop commits. An empty one loses nothing if a rebalance gets in the way. */
+    private void commit(boolean empty) {
+        try {
+            consumer.commitSync();
+        } catch (RebalanceInProgressException | CommitFailedException refusal) {
+            if (!empty) {
+                throw new Expelled();
+            }
+        }
     }
 
     Set<TopicPartition> assignment() {
@@ -73,6 +86,11 @@ final class Member implements ConsumerRebalanceListener {
 
     boolean hasReadTo(Map<TopicPartition, Long> ends) {
         return assignment().stream().allMatch(partition -> consumer.position(partition) == ends.get(partition));
+    }
+
+    void rewind() {
+        consumer.seekToBeginning(assignment());
+        onPartitionsAssigned(assignment());
     }
 
     void leave() {

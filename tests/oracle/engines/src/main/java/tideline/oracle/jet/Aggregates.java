@@ -9,7 +9,6 @@ import static com.hazelcast.jet.aggregate.AggregateOperations.minBy;
 import static com.hazelcast.jet.aggregate.AggregateOperations.reducing;
 import static com.hazelcast.jet.aggregate.AggregateOperations.summingLong;
 
-import com.hazelcast.function.BinaryOperatorEx;
 import com.hazelcast.function.ComparatorEx;
 import com.hazelcast.jet.aggregate.AggregateOperation1;
 import java.util.Arrays;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import tideline.oracle.Event;
 import tideline.oracle.Query.Aggregate;
+import tideline.oracle.Totals;
 
 /** Jet's own aggregate operations, since whether they can deduct changes which results appear. */
 final class Aggregates {
@@ -39,13 +39,9 @@ final class Aggregates {
             case Avg -> values(averagingLong(value -> value)).andThen(mean -> mean.isNaN() ? null : mean);
             case Min -> values(minBy(ComparatorEx.<Long>naturalOrder()));
             case Max -> values(maxBy(ComparatorEx.<Long>naturalOrder()));
-            case First -> pick((a, b) -> a == null ? b : a);
-            case Last -> pick((a, b) -> b == null ? a : b);
+            case First, Last -> values(reducing(Totals.EMPTY, Totals::of, Totals::plus, null))
+                    .andThen(totals -> totals.value(aggregate));
         };
-    }
-
-    private static AggregateOperation1<Event, ?, Long> pick(BinaryOperatorEx<Long> choice) {
-        return values(reducing(null, value -> value, choice, null));
     }
 
     /** {@code mapping} skips nulls. */

@@ -13,8 +13,8 @@ import tideline.oracle.Outcome;
  * rest once enough rounds have passed without a result, however slowly the machine runs.
  */
 final class Conductor {
-    /** Several times what a watermark and a record need to cross the longest pipeline. */
-    private static final int ROUNDS_TO_REST = 64;
+    /** Twice what a watermark and a record need to cross the longest pipeline. */
+    private static final int ROUNDS_TO_REST = 24;
 
     /** Jet copies the functions of a job, so they find their conductor here. */
     static volatile Conductor current;
@@ -29,8 +29,11 @@ final class Conductor {
 
     Conductor(Case test) {
         this.test = test;
-        steps = test.steps().iterator();
-        VirtualClock.now = test.start();
+        var query = test.query();
+        boolean hasTimers = query.early() != null || query.byProcessingTime() || test.partitions() > 1;
+        steps = test.steps().stream().filter(step -> hasTimers || step.event() != null).iterator();
+        VirtualClock.Sources.now = test.start();
+        VirtualClock.Windows.now = test.start();
     }
 
     void countRound() {
@@ -38,9 +41,13 @@ final class Conductor {
             return;
         }
         quietRounds = 0;
+        if (test.query().early() != null && VirtualClock.Windows.now != VirtualClock.Sources.now) {
+            VirtualClock.Windows.now = VirtualClock.Sources.now;
+            return;
+        }
         finished = !steps.hasNext();
         var step = finished ? new Case.Step(test.until(), null) : steps.next();
-        VirtualClock.now = step.at();
+        VirtualClock.Sources.now = step.at();
         cause = step.cause();
         waiting = step.event();
     }

@@ -1,11 +1,14 @@
 package tideline.oracle.jet;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.instance.BuildInfoProvider;
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.ProcessorMetaSupplier;
 import com.hazelcast.jet.datamodel.KeyedWindowResult;
 import com.hazelcast.jet.impl.JetEvent;
+import com.hazelcast.jet.impl.pipeline.PipelineImpl;
 import com.hazelcast.jet.pipeline.Pipeline;
 import com.hazelcast.jet.pipeline.Sinks;
 import com.hazelcast.jet.pipeline.Sources;
@@ -14,7 +17,7 @@ import com.hazelcast.jet.pipeline.StreamStage;
 import com.hazelcast.jet.pipeline.WindowDefinition;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.logging.Logger;
 import tideline.oracle.Case;
 import tideline.oracle.Engine;
@@ -49,12 +52,14 @@ public final class JetEngine implements Engine<Case> {
     }
 
     @Override
-    public Outcome run(Case test) {
+    public Outcome run(Case test) throws Exception {
         Conductor.current = new Conductor(test);
         try {
-            member.getJet().newLightJob(pipeline(test.query(), test.partitions())).join();
+            // Jet would plan as many readers as the member has threads.
+            var pipeline = (PipelineImpl) pipeline(test.query(), test.partitions());
+            member.getJet().newLightJob(pipeline.toDag(test.query()::parallelism)).getFuture().get(2, MINUTES);
             return Conductor.current.outcome;
-        } catch (IllegalArgumentException | CompletionException refusal) {
+        } catch (IllegalArgumentException | ExecutionException refusal) {
             return Outcome.refusal(refusal);
         }
     }
@@ -72,7 +77,9 @@ public final class JetEngine implements Engine<Case> {
                 ? groups.rollingAggregate(aggregates)
                 : groups.window(window(query)).aggregate(aggregates);
         // A sink is not shown timestamps, but a custom step is.
-        results.customTransform("report", () -> new Report(query)).writeTo(Sinks.noop());
+        results.setLocalParallelism(1).customTransform("report", () -> new Report(query)).writeTo(Sinks.noop());
+        pipeline.readFrom(Sources.batchFromProcessor("metronome", ProcessorMetaSupplier.of(1, Metronome::new)))
+                .writeTo(Sinks.noop());
         return pipeline;
     }
 
@@ -81,14 +88,17 @@ public final class JetEngine implements Engine<Case> {
                 "topic",
                 true,
                 policy -> ProcessorMetaSupplier.of(query.parallelism(), () -> new Reader(policy, partitions)));
-        if (query.idle() != null) {
+        if (query.byProcessingTime()) {
+            // An idle source would stop the clock's watermark, which Tideline does not model.
+            topic.setPartitionIdleTimeout(0);
+        } else if (query.idle() != null) {
             topic.setPartitionIdleTimeout(query.idle());
         }
         var source = pipeline.readFrom(topic);
         var records = query.byProcessingTime() ? source.withIngestionTimestamps()
                 : query.afterSource() ? source.withoutTimestamps()
                 : source.withNativeTimestamps(query.lag());
-        var kept = records.filter(event -> event != Reader.NUDGE && query.keeps(event.value()));
+        var kept = records.filter(event -> query.keeps(event.value()));
         return query.afterSource() ? kept.addTimestamps(Event::timestamp, query.lag()) : kept;
     }
 

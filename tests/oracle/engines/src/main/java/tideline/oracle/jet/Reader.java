@@ -9,10 +9,6 @@ import tideline.oracle.Event;
 
 /** A source processor that uses EventTimeMapper as the Kafka connector's does. */
 final class Reader extends AbstractProcessor {
-    /** Sent in every round and filtered out at once. Without traffic, Jet's thread would sleep. */
-    static final Event NUDGE = new Event(-1, 0, 0, 0, null, null);
-
-    private final EventTimePolicy<? super Event> policy;
     private final EventTimeMapper<Event> mapper;
     private final int partitions;
     private Traverser<Object> pending = Traversers.empty();
@@ -20,7 +16,6 @@ final class Reader extends AbstractProcessor {
     private int readers;
 
     Reader(EventTimePolicy<? super Event> policy, int partitions) {
-        this.policy = policy;
         this.partitions = partitions;
         mapper = new EventTimeMapper<>(policy);
     }
@@ -41,12 +36,9 @@ final class Reader extends AbstractProcessor {
         if (conductor.finished()) {
             return true;
         }
-        if (index == 0) {
-            conductor.countRound();
-        }
         Event event = conductor.take(index);
         pending = event == null
-                ? mapper.flatMapIdle().append(policy.wrapFn().apply(NUDGE, 0))
+                ? mapper.flatMapIdle()
                 : mapper.flatMapEvent(event, event.partition() / readers, event.timestamp());
         return false;
     }

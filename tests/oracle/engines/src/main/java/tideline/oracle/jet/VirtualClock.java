@@ -22,34 +22,50 @@ import org.objectweb.asm.Type;
 public final class VirtualClock {
     private static final Set<String> READINGS = Set.of("nanoTime", "currentTimeMillis");
 
-    static volatile long now;
+    /** What the sources read. */
+    public static final class Sources {
+        static volatile long now;
 
-    public static long currentTimeMillis() {
-        return now;
+        public static long currentTimeMillis() {
+            return now;
+        }
+
+        public static long nanoTime() {
+            return TimeUnit.MILLISECONDS.toNanos(now);
+        }
     }
 
-    public static long nanoTime() {
-        return TimeUnit.MILLISECONDS.toNanos(now);
+    /** What the windows read. It moves second, so that of two timers at one instant the sources' is first. */
+    public static final class Windows {
+        static volatile long now;
+
+        public static long nanoTime() {
+            return TimeUnit.MILLISECONDS.toNanos(now);
+        }
     }
 
     /** Fails if Hazelcast has loaded one of the classes already. */
     static void install() throws IOException, IllegalAccessException {
-        redirect(Vertex.class, "EventTimeMapper", "WatermarkPolicy$2");
-        redirect(NoopP.class, "SlidingWindowP", "SessionWindowP");
-        redirect(ComputeStageImplBase.class, "StreamSourceStageImpl");
+        redirect(Sources.class, Vertex.class, "EventTimeMapper", "WatermarkPolicy$2");
+        redirect(Sources.class, ComputeStageImplBase.class, "StreamSourceStageImpl");
+        redirect(Windows.class, NoopP.class, "SlidingWindowP", "SessionWindowP");
     }
 
-    private static void redirect(Class<?> neighbour, String... names) throws IOException, IllegalAccessException {
+    private static void redirect(Class<?> clock, Class<?> neighbour, String... names)
+            throws IOException, IllegalAccessException {
         for (String name : names) {
             var writer = new ClassWriter(0);
-            new ClassReader(neighbour.getPackageName() + "." + name).accept(new Redirect(writer), 0);
+            new ClassReader(neighbour.getPackageName() + "." + name).accept(new Redirect(writer, clock), 0);
             MethodHandles.privateLookupIn(neighbour, MethodHandles.lookup()).defineClass(writer.toByteArray());
         }
     }
 
     private static final class Redirect extends ClassVisitor {
-        Redirect(ClassVisitor next) {
+        private final Class<?> clock;
+
+        Redirect(ClassVisitor next, Class<?> clock) {
             super(Opcodes.ASM9, next);
+            this.clock = clock;
         }
 
         @Override
@@ -58,7 +74,7 @@ public final class VirtualClock {
                 @Override
                 public void visitMethodInsn(int opcode, String owner, String method, String type, boolean virtual) {
                     boolean reading = owner.equals("java/lang/System") && READINGS.contains(method);
-                    var target = reading ? Type.getInternalName(VirtualClock.class) : owner;
+                    var target = reading ? Type.getInternalName(clock) : owner;
                     super.visitMethodInsn(opcode, target, method, type, virtual);
                 }
             };

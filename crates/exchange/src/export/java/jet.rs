@@ -1,0 +1,120 @@
+//! Jet's Pipeline API.
+
+use tideline_model::{Millis, WindowKind, Windowing};
+
+use super::logic::Logic;
+use super::syntax::{call, long};
+use super::tally::Tally;
+use super::test::{check_lanes, clock};
+use super::{Flavour, helpers};
+use crate::export::Checked;
+use crate::export::job::{Job, value};
+use crate::export::template::fill;
+
+pub(super) const FLAVOUR: Flavour = Flavour {
+    dependencies: &[
+        "com.hazelcast:hazelcast:${engine.version}",
+        "com.hazelcast.jet:hazelcast-jet-kafka:5.6.0",
+    ],
+    helpers: helpers!("jet": "Kafka", "Member", "Replay"),
+    application,
+    test,
+};
+
+const DEFAULT_IDLE_TIMEOUT: Millis = 60_000;
+
+fn application(logic: &Logic) -> Checked<String> {
+    let job = logic.job;
+    let hopping = matches!(job.window(), Some(Windowing { kind: WindowKind::Hopping { .. }, .. }));
+    let deducts = hopping && logic.tally.as_ref().is_some_and(Tally::can_deduct);
+    let (template, key) = match job.window() {
+        Some(_) => (include_str!("../templates/jet/Report.java"), "window.key()"),
+        None => (include_str!("../templates/jet/Running.java"), "key"),
+    };
+    let mut members = vec![logic.event()];
+    members.extend(logic.tally.as_ref().map(|_| fill(template, &[("key", logic.shown_key(key))])));
+    Ok(fill(
+        include_str!("../templates/jet/App.java"),
+        &[
+            ("class", &logic.class),
+            ("topics", &logic.topics()),
+            ("parallelism", &job.parallelism().to_string()),
+            ("job", &wiring(job)),
+            ("filter", logic.event_filter()),
+            ("steps", &steps(logic, deducts)?),
+            ("members", &logic.members(deducts, &members)),
+        ],
+    ))
+}
+
+/// Timestamps that are added after the source keep the default. An idle source would stop ingestion time.
+fn idle(job: &Job) -> Option<Millis> {
+    if job.by_processing_time() {
+        return Some(0);
+    }
+    value(job.query.watermark.idle).filter(|_| job.follows_watermark() && !job.watermark_after_source())
+}
+
+/// The lines of `main` that lead from Kafka to `events`.
+fn wiring(job: &Job) -> String {
+    let lag = long(job.patience());
+    let (at_source, after) = if job.by_processing_time() {
+        ("withIngestionTimestamps()".into(), String::new())
+    } else if job.watermark_after_source() {
+        ("withoutTimestamps()".into(), format!(".addTimestamps(event -> event.message().timestamp(), {lag})"))
+    } else {
+        (format!("withNativeTimestamps({lag})"), String::new())
+    };
+    let idle =
+        idle(job).map(|timeout| format!(".setPartitionIdleTimeout({})", long(timeout))).unwrap_or_default();
+    format!(
+        "var messages = pipeline.readFrom(kafka.source(INPUT){idle})\n        .{at_source}\n        \
+         .setLocalParallelism({});\nvar events = select(messages){after};",
+        job.parallelism()
+    )
+}
+
+fn steps(logic: &Logic, deducts: bool) -> Checked<String> {
+    let (job, class) = (logic.job, &logic.class);
+    let Some(aggregation) = job.aggregation() else { return Ok(".map(Event::message)".into()) };
+    let grouped = format!(".groupingKey({})", logic.event_group());
+    let Some(window) = job.window() else {
+        return Ok(format!(
+            "{grouped}\n.mapStateful(() -> new MutableReference<>(Tally.EMPTY), {class}::update)"
+        ));
+    };
+    let definition = match window.kind {
+        WindowKind::Tumbling { size } => format!("tumbling({})", long(size)),
+        WindowKind::Hopping { size, advance } => format!("sliding({}, {})", long(size), long(advance)),
+        WindowKind::Session { gap } => format!("session({})", long(gap)),
+        WindowKind::Sliding { .. } | WindowKind::Count { .. } => return Err(job.refuse_window()),
+    };
+    let early = value(aggregation.early).map(|period| format!(".setEarlyResultsPeriod({})", long(period)));
+    let of = "(Event event) -> Tally.of(event.key(), event.value())";
+    let operation =
+        ["Tally.EMPTY", of, "Tally::plus", if deducts { "Tally::minus" } else { "null" }].map(String::from);
+    Ok(format!(
+        "{grouped}\n.window(WindowDefinition.{definition}{})\n{})\n.map({class}::report)",
+        early.unwrap_or_default(),
+        call(".aggregate(AggregateOperations.reducing", &operation)
+    ))
+}
+
+fn test(logic: &Logic) -> Checked<String> {
+    let job = logic.job;
+    let (lag, lanes) = match job.follows_watermark() {
+        true if job.watermark_after_source() => (job.patience(), job.parallelism().min(job.input.partitions)),
+        true => (job.patience(), job.input.partitions),
+        false => (0, 1),
+    };
+    let idle = idle(job).unwrap_or(DEFAULT_IDLE_TIMEOUT);
+    check_lanes(job, Some(idle))?;
+    Ok(fill(
+        include_str!("../templates/jet/Test.java"),
+        &[
+            ("class", &logic.class),
+            ("watermarks", &format!("{}, {}, {lanes}, {}", long(lag), long(idle), job.by_processing_time())),
+            ("clock", &clock(job, job.rehearsal.ends || job.window().is_none())),
+        ],
+    ))
+}

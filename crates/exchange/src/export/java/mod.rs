@@ -1,0 +1,108 @@
+//! A Maven project with a class and a test for each query.
+
+mod code;
+mod flink;
+mod jet;
+mod logic;
+mod streams;
+mod syntax;
+mod tally;
+mod test;
+mod translate;
+
+use tideline_model::Target;
+
+use self::logic::Logic;
+use self::syntax::{Names, without_unused_imports};
+use super::job::Job;
+use super::template::fill;
+use super::{Checked, File};
+
+/// How a project is written for one engine.
+struct Flavour {
+    /// Each as `group:artifact:version`, and `:test` if only tests need it.
+    dependencies: &'static [&'static str],
+    /// Fixed classes, for the application and for its tests. Those that nothing names are left out.
+    helpers: &'static [Helper],
+    application: fn(&Logic) -> Checked<String>,
+    /// The test method, from its result type on.
+    test: fn(&Logic) -> Checked<String>,
+}
+
+type Helper = (&'static str, &'static str);
+
+macro_rules! helpers {
+    ($folder:literal: $($class:literal),*) => {
+        &[$(($class, include_str!(concat!("../templates/", $folder, "/", $class, ".java")))),*]
+    };
+}
+use helpers;
+
+const HELPERS: &[Helper] =
+    helpers!("common": "Arguments", "Cluster", "Json", "Message", "Pick", "Results", "Row", "WindowKey");
+
+const DEPENDENCIES: &[&str] = &[
+    "com.fasterxml.jackson.core:jackson-databind:2.21.7",
+    "org.slf4j:slf4j-simple:1.7.36",
+    "org.junit.jupiter:junit-jupiter:6.1.3:test",
+];
+
+pub fn project(jobs: &[Job]) -> Checked<Vec<File>> {
+    let target = jobs[0].target;
+    let flavour = match target {
+        Target::Flink => &flink::FLAVOUR,
+        Target::Jet => &jet::FLAVOUR,
+        Target::KafkaStreams | Target::KsqlDb => &streams::FLAVOUR,
+    };
+    let (mut names, mut main, mut tests) = (Names::default(), Vec::new(), Vec::new());
+    for job in jobs {
+        let logic = Logic::new(job, names.class(&job.query.name, "Query"))?;
+        main.push((logic.class.clone(), without_unused_imports(&(flavour.application)(&logic)?)));
+        let test = test::class(&logic, &(flavour.test)(&logic)?)?;
+        tests.push((format!("{}Test", logic.class), without_unused_imports(&test)));
+    }
+    let slots = [
+        ("engine", target.name()),
+        ("release", target.engine().release().unwrap_or_default()),
+        ("class", &main[0].0),
+        ("output", &jobs[0].output.name),
+        ("dependencies", &dependencies(flavour)),
+    ];
+    let file = |path: &str, template| File { path: path.into(), text: fill(template, &slots) };
+    let mut files = vec![
+        file("README.md", include_str!("../templates/common/README.md")),
+        file("pom.xml", include_str!("../templates/common/pom.xml")),
+        file("src/main/resources/simplelogger.properties", "org.slf4j.simpleLogger.defaultLogLevel=error"),
+    ];
+    let mut spare = [HELPERS, flavour.helpers].concat();
+    for (folder, classes) in [("main", main), ("test", tests)] {
+        let classes = with_helpers(classes, &mut spare).into_iter();
+        files.extend(
+            classes
+                .map(|(class, text)| File { path: format!("src/{folder}/java/example/{class}.java"), text }),
+        );
+    }
+    Ok(files)
+}
+
+/// Moves in the helpers that the classes name, and those that these name in turn.
+fn with_helpers(mut classes: Vec<(String, String)>, spare: &mut Vec<Helper>) -> Vec<(String, String)> {
+    let mut searched = 0;
+    while let Some((_, code)) = classes.get(searched) {
+        let names =
+            |class: &str| code.split(|letter: char| !letter.is_alphanumeric()).any(|word| word == class);
+        let named: Vec<_> = spare.extract_if(.., |(class, _)| names(class)).collect();
+        classes.extend(named.into_iter().map(|(class, code)| (class.into(), code.into())));
+        searched += 1;
+    }
+    classes
+}
+
+fn dependencies(flavour: &Flavour) -> String {
+    let elements = flavour.dependencies.iter().chain(DEPENDENCIES).map(|dependency| {
+        let parts = ["groupId", "artifactId", "version", "scope"].iter().zip(dependency.split(':'));
+        let parts: String = parts.map(|(tag, value)| format!("  <{tag}>{value}</{tag}>\n")).collect();
+        format!("<dependency>\n{parts}</dependency>\n")
+    });
+    elements.collect()
+}

@@ -1,0 +1,159 @@
+//! One query on its way out, with all that the targets ask of it.
+
+use tideline_expr::Expr;
+use tideline_model::{
+    Aggregation, Attached, Diagnostic, Emit, Grouping, Millis, Query, Scenario, Span, Spanned, Target,
+    TimeDomain, Topic, WindowKind, Windowing,
+};
+
+use super::{Checked, Rehearsal, Traffic};
+
+const LONGEST_TOPIC: usize = 249;
+
+pub struct Job<'a> {
+    pub scenario: &'a Scenario,
+    pub text: &'a str,
+    pub target: Target,
+    pub query: &'a Query,
+    pub traffic: &'a Traffic,
+    pub rehearsal: &'a Rehearsal,
+    pub input: &'a Topic,
+    pub output: &'a Topic,
+    /// Where late records go, in the one target that has a way out for them.
+    pub late: Option<&'a Topic>,
+    /// The keys of the input hold windows.
+    pub reads_windows: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        scenario: &'a Scenario,
+        text: &'a str,
+        target: Target,
+        query: &'a Query,
+        traffic: &'a Traffic,
+        rehearsal: &'a Rehearsal,
+    ) -> Checked<Self> {
+        let [input, output] = [query.from, query.to].map(|topic| &scenario.topics[topic]);
+        let reads_windows = traffic.inputs.iter().any(|(record, _)| record.window.is_some());
+        let mut job = Self {
+            scenario,
+            text,
+            target,
+            query,
+            traffic,
+            rehearsal,
+            input,
+            output,
+            late: None,
+            reads_windows,
+        };
+        if let Some(late) = query.late {
+            if target != Target::Flink {
+                return Err(job.refuse(late.span).with_hint("only Flink can send late records to a topic"));
+            }
+            job.late = job.follows_watermark().then(|| &scenario.topics[late.value]);
+        }
+        if reads_windows && traffic.inputs.iter().any(|(record, _)| record.window.is_none()) {
+            let message =
+                format!("`{}` mixes keys with and without windows, which no serde reads", input.name);
+            return Err(Diagnostic::error(input.span, message));
+        }
+        if let Some(step) = query.aggregation.iter().flat_map(|aggregation| &aggregation.then).next() {
+            return Err(job.refuse(step.span));
+        }
+        job.topics().try_for_each(|topic| job.check(topic))?;
+        Ok(job)
+    }
+
+    fn check(&self, topic: &Topic) -> Checked<()> {
+        let legal = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
+        let name = &*topic.name;
+        if !name.chars().all(legal) || name.len() > LONGEST_TOPIC || matches!(name, "" | "." | "..") {
+            let hint =
+                format!("use up to {LONGEST_TOPIC} ASCII letters, digits, dots, hyphens and underscores");
+            return Err(Diagnostic::error(topic.span, format!("Kafka has no topic name like {name:?}"))
+                .with_hint(hint));
+        }
+        let growth = topic.growth.first();
+        growth.map_or(Ok(()), |growth| {
+            Err(self.refuse(growth.span).with_hint("declare all the partitions at once"))
+        })
+    }
+
+    /// Quotes a part of the scenario, to say that it cannot be exported.
+    pub fn refuse(&self, span: Span) -> Diagnostic {
+        let written =
+            self.text.get(span.range()).and_then(|written| written.lines().next()).unwrap_or_default();
+        Diagnostic::error(span, format!("`{}` cannot be exported to {}", written.trim(), self.target.name()))
+    }
+
+    pub fn refuse_window(&self) -> Diagnostic {
+        self.refuse(
+            self.aggregation()
+                .and_then(|aggregation| aggregation.window)
+                .map_or(self.query.span, |window| window.span),
+        )
+    }
+
+    pub fn topics(&self) -> impl Iterator<Item = &'a Topic> {
+        [self.input, self.output].into_iter().chain(self.late)
+    }
+
+    pub fn aggregation(&self) -> Option<&'a Aggregation> {
+        self.query.aggregation.as_ref()
+    }
+
+    pub fn window(&self) -> Option<Windowing> {
+        Some(self.aggregation()?.window?.value)
+    }
+
+    /// The window, unless it counts records.
+    pub fn time_window(&self) -> Option<Windowing> {
+        self.window().filter(|window| !matches!(window.kind, WindowKind::Count { .. }))
+    }
+
+    pub fn by_processing_time(&self) -> bool {
+        self.time_window().is_some_and(|window| window.time == TimeDomain::Processing)
+    }
+
+    pub fn follows_watermark(&self) -> bool {
+        self.time_window().is_some() && !self.by_processing_time()
+    }
+
+    pub fn watermark_after_source(&self) -> bool {
+        self.follows_watermark() && value(self.query.watermark.attached) == Some(Attached::AfterSource)
+    }
+
+    pub fn parallelism(&self) -> u16 {
+        value(self.query.parallelism).unwrap_or(1)
+    }
+
+    pub fn emit(&self) -> Option<Emit> {
+        value(self.aggregation()?.emit)
+    }
+
+    /// The grace or the watermark's lag, whichever the target has. Each stands in for the other.
+    pub fn patience(&self) -> Millis {
+        let (grace, lag) = (self.window().and_then(|window| window.grace), self.query.watermark.lag);
+        let by_watermark = matches!(self.target, Target::Flink | Target::Jet);
+        value(if by_watermark { lag.or(grace) } else { grace.or(lag) }).unwrap_or(0)
+    }
+
+    /// What records are grouped by, unless they all form one group.
+    pub fn group(&self) -> Option<Spanned<&'a Expr>> {
+        match &self.aggregation()?.grouping {
+            Grouping::ByKey => Some(Spanned { value: &Expr::Key, span: self.query.span }),
+            Grouping::By(by) => Some(Spanned { value: &by.value, span: by.span }),
+            Grouping::Together => None,
+        }
+    }
+
+    pub fn regroups(&self) -> bool {
+        self.aggregation().is_some_and(|aggregation| aggregation.grouping != Grouping::ByKey)
+    }
+}
+
+pub fn value<T>(setting: Option<Spanned<T>>) -> Option<T> {
+    setting.map(|setting| setting.value)
+}

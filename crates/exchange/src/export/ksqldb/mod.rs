@@ -1,0 +1,184 @@
+//! A ksqlDB script, and the input records as lines for kcat or the console producer.
+
+mod expression;
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use tideline_expr::Value;
+use tideline_model::{Cache, Emit, Millis, Step, TimeDomain, TopicId, WindowKind, Windowing};
+
+use self::expression::{KEY, TIME, VALUE, Writer, quoted, text};
+use super::columns::{Column, Kind};
+use super::job::{Job, value};
+use super::signs::in_largest_unit;
+use super::template::fill;
+use super::{Checked, File, Record};
+
+pub fn project(jobs: &[Job]) -> Checked<Vec<File>> {
+    let mut sources = BTreeMap::<TopicId, (&Job, Column)>::new();
+    let mut queries = String::new();
+    for job in jobs {
+        if jobs.iter().any(|other| other.query.to == job.query.from) {
+            return Err(job
+                .refuse(job.query.span)
+                .with_hint("write a chain of queries as ksqlDB statements"));
+        }
+        let (_, value) = sources.entry(job.query.from).or_insert_with(|| (job, Column::root(job.traffic)));
+        queries += &query(job, &mut Writer { value })?;
+    }
+    let title =
+        jobs[0].scenario.title.as_deref().map(|title| format!("-- {}\n", Value::from(title).to_json()));
+    let mut script = title.unwrap_or_default() + "SET 'auto.offset.reset' = 'earliest';\n";
+    let (mut files, mut commands) = (Vec::new(), String::new());
+    for (job, value) in sources.values() {
+        script += &stream(job, value);
+        for (partition, text) in records(job, value) {
+            let (topic, path) = (&job.input.name, format!("records/{}-{partition}.txt", job.input.name));
+            _ = writeln!(commands, "kcat -P -b localhost:9092 -t {topic} -p {partition} -K '\\t' -l {path}");
+            files.push(File { path, text });
+        }
+    }
+    let topic = &jobs[0].input.name;
+    let readme =
+        fill(include_str!("../templates/ksqldb/README.md"), &[("send", &commands), ("topic", topic)]);
+    files.push(File { path: "README.md".into(), text: readme });
+    files.push(File { path: "script.sql".into(), text: script + &queries });
+    Ok(files)
+}
+
+fn stream(job: &Job, value: &Column) -> String {
+    let keys = Kind::of(job.traffic.inputs.iter().map(|(record, _)| &record.key));
+    let key = scalar_type(keys.unwrap_or(Kind::Text));
+    let mut columns = vec![format!("{KEY} {key} KEY"), format!("{TIME} BIGINT")];
+    if is_scalar(value) {
+        columns.push(format!("{VALUE} {}", column_type(value)));
+    }
+    columns.extend(fields(value));
+    format!(
+        "\nCREATE STREAM {} (\n  {}\n) WITH (KAFKA_TOPIC = {}, PARTITIONS = {}, FORMAT = 'JSON', TIMESTAMP = '{TIME}');\n",
+        quoted(&job.input.name),
+        columns.join(",\n  "),
+        text(&job.input.name),
+        job.input.partitions
+    )
+}
+
+fn is_scalar(value: &Column) -> bool {
+    value.is_read && value.fields.is_empty()
+}
+
+fn fields(column: &Column) -> Vec<String> {
+    column.fields.iter().map(|(name, field)| format!("{} {}", quoted(name), column_type(field))).collect()
+}
+
+fn column_type(column: &Column) -> String {
+    match column.kind.unwrap_or(Kind::Whole) {
+        Kind::Object => format!("STRUCT<{}>", fields(column).join(", ")),
+        Kind::Decimal => format!("DECIMAL(38, {})", column.scale()),
+        kind => scalar_type(kind).into(),
+    }
+}
+
+fn scalar_type(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Whole => "BIGINT",
+        Kind::Decimal | Kind::Double => "DOUBLE",
+        Kind::Bool => "BOOLEAN",
+        Kind::Text | Kind::Object | Kind::Other => "STRING",
+    }
+}
+
+/// The lines of each partition.
+fn records(job: &Job, value: &Column) -> BTreeMap<u16, String> {
+    let mut partitions = BTreeMap::<_, String>::new();
+    for (Record { partition, timestamp, key, value: written, .. }, _) in &job.traffic.inputs {
+        let fields = match written {
+            Value::Object(fields) if !is_scalar(value) => fields.to_vec(),
+            _ => vec![(VALUE.into(), written.clone())],
+        };
+        let stamped = Value::object(fields.into_iter().chain([(TIME.into(), (*timestamp).into())]));
+        _ = writeln!(partitions.entry(*partition).or_default(), "{}\t{}", key.to_json(), stamped.to_json());
+    }
+    partitions
+}
+
+fn query(job: &Job, writer: &mut Writer) -> Checked<String> {
+    let mut conditions = Vec::new();
+    for step in &job.query.steps {
+        let Step::Filter(condition) = &step.value else { return Err(job.refuse(step.span)) };
+        conditions.push(writer.expression(condition).ok_or_else(|| job.refuse(step.span))?);
+    }
+    let mut clauses = vec![format!("FROM {}", quoted(&job.input.name))];
+    clauses.extend(job.window().map(|windowing| window(job, windowing)).transpose()?);
+    match &conditions[..] {
+        [] => {}
+        [only] => clauses.push(format!("WHERE {only}")),
+        several => clauses.push(format!("WHERE ({})", several.join(") AND ("))),
+    }
+    let mut selected = vec!["*".to_owned()];
+    if let Some(aggregation) = job.aggregation() {
+        let group = job.group().map(|by| writer.expression(by.value).ok_or_else(|| job.refuse(by.span)));
+        let group = group.transpose()?.unwrap_or_else(|| text("all"));
+        selected = vec![if group == KEY { group.clone() } else { format!("{group} AS GROUP_KEY") }];
+        for aggregate in &aggregation.aggregates {
+            let call = writer.aggregate(&aggregate.call).ok_or_else(|| job.refuse(aggregate.span))?;
+            selected.push(format!("{call} AS {}", quoted(&aggregate.name)));
+        }
+        clauses.push(format!("GROUP BY {group}"));
+    }
+    Ok(format!(
+        "\n{}\nCREATE {} {} WITH (KAFKA_TOPIC = {}) AS\n  SELECT {}\n  {}\n  EMIT {};\n",
+        cache(job),
+        job.aggregation().map_or("STREAM", |_| "TABLE"),
+        quoted(&job.query.name),
+        text(&job.output.name),
+        selected.join(", "),
+        clauses.join("\n  "),
+        emit(job)?
+    ))
+}
+
+fn cache(job: &Job) -> String {
+    match value(job.query.cache) {
+        Some(Cache::Off) => "SET 'cache.max.bytes.buffering' = '0';".into(),
+        Some(Cache::Commit(interval)) => format!("SET 'commit.interval.ms' = '{interval}';"),
+        Some(Cache::On) | None => "SET 'commit.interval.ms' = '0';".into(),
+    }
+}
+
+fn emit(job: &Job) -> Checked<&'static str> {
+    match job.aggregation().and_then(|aggregation| aggregation.emit) {
+        Some(emit) if emit.value == Emit::Suppress => {
+            Err(job.refuse(emit.span).with_hint("write `emit final`"))
+        }
+        Some(emit) if emit.value == Emit::Final => Ok("FINAL"),
+        _ => Ok("CHANGES"),
+    }
+}
+
+fn window(job: &Job, window: Windowing) -> Checked<String> {
+    let (kind, lengths) = match window.kind {
+        _ if window.time == TimeDomain::Processing => return Err(job.refuse_window()),
+        WindowKind::Tumbling { size } => ("TUMBLING", format!("SIZE {}", duration(size))),
+        WindowKind::Hopping { size, advance } => {
+            ("HOPPING", format!("SIZE {}, ADVANCE BY {}", duration(size), duration(advance)))
+        }
+        WindowKind::Session { gap } => ("SESSION", duration(gap)),
+        WindowKind::Sliding { .. } | WindowKind::Count { .. } => {
+            return Err(job.refuse_window().with_hint("ksqlDB has tumbling, hopping and session windows"));
+        }
+    };
+    let retention = value(window.retention).map(|length| format!(", RETENTION {}", duration(length)));
+    // Left out, the grace would be a day.
+    Ok(format!(
+        "WINDOW {kind} ({lengths}{}, GRACE PERIOD {})",
+        retention.unwrap_or_default(),
+        duration(job.patience())
+    ))
+}
+
+fn duration(length: Millis) -> String {
+    let (count, unit) = in_largest_unit(length).unwrap_or((length, "Milliseconds"));
+    format!("{count} {}", unit.to_uppercase())
+}

@@ -1,0 +1,94 @@
+//! A scenario as a project for a real engine.
+
+mod columns;
+mod java;
+mod job;
+mod ksqldb;
+mod signs;
+mod template;
+
+use std::io::Write;
+
+use tideline_expr::Value;
+use tideline_model::{Cache, Diagnostic, Millis, Scenario, Span, Target, Window};
+
+use self::job::Job;
+
+/// Its path is made of fixed words and ASCII names, whatever the scenario says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    pub path: String,
+    pub text: String,
+}
+
+/// What Tideline made of the scenario that [`adapt`] gave.
+pub struct Rehearsal {
+    /// For each query.
+    pub traffic: Vec<Traffic>,
+    pub start: Millis,
+    pub until: Millis,
+    /// The input ends when the clock stops.
+    pub ends: bool,
+}
+
+pub struct Traffic {
+    /// Each record that the query read, and its group unless a filter removed it.
+    pub inputs: Vec<(Record, Option<Value>)>,
+    /// Without the early ones.
+    pub results: Vec<Record>,
+    pub late: Vec<Record>,
+}
+
+#[derive(Clone)]
+pub struct Record {
+    pub arrives: Millis,
+    pub timestamp: Millis,
+    pub partition: u16,
+    pub key: Value,
+    pub window: Option<Window>,
+    pub value: Value,
+}
+
+type Checked<T> = Result<T, Diagnostic>;
+
+/// The scenario as the exported tests run it: on the target's engine, and with a commit after each record.
+pub fn adapt(scenario: &Scenario, target: Target) -> Scenario {
+    let mut scenario = scenario.clone();
+    for query in &mut scenario.queries {
+        query.engine = target.engine();
+        query.cache.take_if(|cache| matches!(cache.value, Cache::Commit(_)));
+    }
+    scenario
+}
+
+/// The project for a scenario and its text, or the first thing in it that the target has no counterpart for.
+pub fn project(scenario: &Scenario, text: &str, target: Target, rehearsal: &Rehearsal) -> Checked<Vec<File>> {
+    if let Some(group) = scenario.groups.first() {
+        let refusal =
+            Diagnostic::error(group.span, format!("the consumer group `{}` cannot be exported", group.name));
+        return Err(refusal.with_hint("a project holds queries only, so take the group out"));
+    }
+    if scenario.queries.is_empty() {
+        let hint = "add one, such as `query totals from=clicks`";
+        return Err(Diagnostic::error(Span::default(), "there is no query to export").with_hint(hint));
+    }
+    let job = |(query, traffic)| Job::new(scenario, text, target, query, traffic, rehearsal);
+    let jobs = scenario.queries.iter().zip(&rehearsal.traffic).map(job).collect::<Checked<Vec<_>>>()?;
+    match target {
+        Target::KsqlDb => ksqldb::project(&jobs),
+        _ => java::project(&jobs),
+    }
+}
+
+/// The files in one archive, uncompressed.
+pub fn zip(files: &[File]) -> Result<Vec<u8>, rawzip::Error> {
+    let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
+    for file in files {
+        let (mut entry, config) = archive.new_file(&file.path).start()?;
+        let mut contents = config.wrap(&mut entry);
+        contents.write_all(file.text.as_bytes())?;
+        let (_, descriptor) = contents.finish()?;
+        entry.finish(descriptor)?;
+    }
+    archive.finish()
+}

@@ -1,0 +1,39 @@
+package example;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+final class Results {
+    private Results() {}
+
+    /** Each key must have the same results in the same order. No engine promises an order between keys. */
+    static void assertResults(List<Row> expected, List<Message> actual) {
+        assertEquals(byKey(expected.stream().map(Row::message).toList()), byKey(actual));
+    }
+
+    private static Map<String, List<Object>> byKey(List<Message> messages) {
+        var results = new TreeMap<String, List<Object>>(Comparator.nullsFirst(Comparator.naturalOrder()));
+        for (var message : messages) {
+            var value = plain(Json.read(message.value(), JsonNode.class));
+            results.computeIfAbsent(message.key(), key -> new ArrayList<>())
+                    .add(Json.object("value", value, "timestamp", message.timestamp()));
+        }
+        return results;
+    }
+
+    /** A form in which 2, 2.0 and 2.00 are equal. */
+    private static Object plain(JsonNode json) {
+        if (json != null && json.isObject()) {
+            var fields = new TreeMap<String, Object>();
+            json.properties().forEach(field -> fields.put(field.getKey(), plain(field.getValue())));
+            return fields;
+        }
+        return json != null && json.isNumber() ? json.decimalValue().stripTrailingZeros().toPlainString() : json;
+    }
+}

@@ -1,0 +1,36 @@
+package example;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.hazelcast.jet.accumulator.MutableReference;
+import com.hazelcast.jet.aggregate.AggregateOperations;
+import com.hazelcast.jet.datamodel.KeyedWindowResult;
+import com.hazelcast.jet.pipeline.Pipeline;
+import com.hazelcast.jet.pipeline.StreamStage;
+import com.hazelcast.jet.pipeline.WindowDefinition;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
+
+public final class {{class}} {
+    {{topics}}
+
+    public static void main(String[] args) {
+        var kafka = new Kafka(Arguments.bootstrapServers(args));
+        var pipeline = Pipeline.create().setPreserveOrder(true);
+        {{job}}
+        compute(events).writeTo(kafka.sink(OUTPUT));
+        Member.start({{parallelism}}).getJet().newJob(pipeline).join();
+    }
+
+    static StreamStage<Event> select(StreamStage<Message> messages) {
+        return messages.map(Event::of){{filter}};
+    }
+
+    static StreamStage<Message> compute(StreamStage<Event> events) {
+        return events
+                {{steps}};
+    }
+
+    {{members}}
+}

@@ -1,0 +1,48 @@
+//! Runs a scenario as its exported tests will, and hands the records to the exporter.
+
+use tideline_exchange::export::{File, Record, Rehearsal, Traffic, adapt, project};
+use tideline_lang::Parsed;
+use tideline_model::{Diagnostic, Outcome, ResultKind, Target};
+use tideline_sim::{Log, Pace, QueryRun};
+
+/// The files of a project. It is refused with diagnostics, of which at least one is an error.
+pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, Vec<Diagnostic>> {
+    if parsed.diagnostics.iter().any(Diagnostic::is_error) {
+        return Err(parsed.diagnostics);
+    }
+    let (adapted, pace) = (adapt(&parsed.scenario, target), Pace::default());
+    let exported = Pace::unbroken(async {
+        let inputs = tideline_sim::produce(&adapted, &pace).await?.into();
+        let run = tideline_sim::run(&adapted, &inputs, &pace).await?;
+        let traffic = run.queries.iter().map(traffic).collect();
+        let until = run.clock.end_of_input.unwrap_or(run.clock.runs_to);
+        let rehearsal =
+            Rehearsal { traffic, start: run.clock.start, until, ends: run.clock.end_of_input.is_some() };
+        project(&parsed.scenario, text, target, &rehearsal)
+    });
+    exported.map_err(|refusal| vec![refusal])
+}
+
+fn traffic(query: &QueryRun) -> Traffic {
+    let (input, results, outcomes) = (&query.input, &query.results, query.outcomes());
+    let group =
+        |row| (outcomes[row] != Outcome::Filtered).then(|| query.keys().value(query.group(row)).clone());
+    let finals = (0..results.len()).filter(|&row| results.tag[row].kind != Some(ResultKind::Early));
+    let late = (0..input.len()).filter(|&row| outcomes[row] == Outcome::Late);
+    Traffic {
+        inputs: (0..input.len()).map(|row| (record(input, row), group(row))).collect(),
+        results: finals.map(|row| record(results, row)).collect(),
+        late: late.map(|row| record(input, row)).collect(),
+    }
+}
+
+fn record(log: &Log, row: usize) -> Record {
+    Record {
+        arrives: log.clock[row],
+        timestamp: log.timestamp[row],
+        partition: log.partition(row),
+        key: log.key(row).clone(),
+        window: log.window(row),
+        value: log.value(row),
+    }
+}

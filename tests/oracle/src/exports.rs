@@ -1,0 +1,134 @@
+//! Builds exported projects, runs their tests, and runs their applications on a broker.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+use std::process::{Child, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tideline_model::{Engine, Target};
+use tideline_workbench::{export, read};
+
+use crate::dice::Dice;
+use crate::jvm::{Jvm, home, java, maven};
+use crate::suite::Plan;
+use crate::trial::{rendered, run};
+use crate::windows::Case;
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// The latest value of each key, both as JSON.
+type Table = BTreeMap<String, Value>;
+
+/// Counts the tests that passed.
+pub fn check(plan: &Plan) -> Result<usize> {
+    let mut tests = 0;
+    for target in [Target::KafkaStreams, Target::Flink, Target::Jet] {
+        // The classes of many scenarios share one project, so that Maven runs once.
+        let project = TempDir::new()?;
+        for entry in fs::read_dir(home().join("exports"))? {
+            let path = entry?.path();
+            tests += write(&fs::read_to_string(&path)?, target, project.path())
+                .context(path.display().to_string())?;
+        }
+        tests += write_random(plan, target, project.path())?;
+        let passed = maven(project.path()).arg("test").status()?.success();
+        ensure!(passed, "a test for {} failed in {}", target.name(), project.keep().display());
+        run_on_broker(target, project.path())?;
+    }
+    Ok(tests)
+}
+
+/// Adds a scenario's files to a project, and counts its tests.
+fn write(text: &str, target: Target, project: &Path) -> Result<usize> {
+    let files = export(text, read(text), target).map_err(|refusal| anyhow!(rendered(&refusal, text)))?;
+    for file in &files {
+        let path = project.join(&file.path);
+        fs::create_dir_all(path.parent().context("a file has no folder")?)?;
+        fs::write(path, &file.text)?;
+    }
+    Ok(files.iter().filter(|file| file.path.ends_with("Test.java")).count())
+}
+
+/// Goes on past the planned number of cases until each kind of window has one with results.
+fn write_random(plan: &Plan, target: Target, project: &Path) -> Result<usize> {
+    let kinds = if target == Target::Jet { 4 } else { 5 };
+    let (mut tests, mut covered) = (0, BTreeSet::new());
+    for number in 0..plan.cases + 1000 {
+        let dice = &mut Dice::new(plan.seed, number);
+        let partitioned = target == Target::KafkaStreams && dice.one_in(2);
+        let case =
+            if partitioned { Case::random_on_broker(dice) } else { Case::random(target.engine(), dice) };
+        let text = case.to_string().replace("query output", &format!("query case{number}"));
+        let has_results = run(&text).is_ok_and(|session| !session.run().queries[0].results.is_empty());
+        let is_wanted = number < plan.cases || !covered.contains(&case.kind());
+        if has_results && is_wanted && write(&text, target, project).is_ok() {
+            covered.insert(case.kind());
+            tests += 1;
+        }
+    }
+    ensure!(covered.len() == kinds, "only {covered:?} could be exported to {}", target.name());
+    Ok(tests)
+}
+
+/// A process that ends when this is dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[derive(Deserialize)]
+struct Reading {
+    address: String,
+    table: BTreeMap<String, String>,
+}
+
+fn run_on_broker(target: Target, project: &Path) -> Result<()> {
+    let mut broker = Jvm::start("broker-topics")?;
+    let address = broker.ask::<Reading>(&"totals")?.address;
+    let sent = java(project)?.args(["example.TotalsQueryTest", &address]).status()?;
+    ensure!(sent.success(), "the exported records were not sent");
+    let mut application = java(project)?;
+    application
+        .arg(format!("-Djava.io.tmpdir={}", project.display()))
+        .args(["example.TotalsQuery", &address]);
+    let _running = Running(application.stdin(Stdio::null()).spawn()?);
+
+    let (expected, started) = (expected_table(target.engine())?, Instant::now());
+    loop {
+        let table = broker.ask::<Reading>(&"totals")?.table.into_iter();
+        let table: Table = table
+            .map(|(key, value)| {
+                Ok((serde_json::from_str::<Value>(&key)?.to_string(), serde_json::from_str(&value)?))
+            })
+            .collect::<Result<_>>()?;
+        if table == expected {
+            return Ok(());
+        }
+        ensure!(started.elapsed() < PATIENCE, "{} ended with {table:?}, not {expected:?}", target.name());
+        sleep(Duration::from_millis(500));
+    }
+}
+
+fn expected_table(engine: Engine) -> Result<Table> {
+    let text = fs::read_to_string(home().join("exports/on-a-broker.tide"))?;
+    let text = text.replace("from=clicks", &format!("from=clicks engine={}", engine.word()));
+    let session = run(&text).map_err(|refusal| anyhow!(refusal))?;
+    let log = &session.run().queries[0].results;
+    ensure!(!log.is_empty(), "the scenario has no results");
+    let row = |row| {
+        let window = log.window(row).context("a result has no window")?;
+        let key = json!({"key": log.key(row).to_string(), "start": window.start, "end": window.end});
+        Ok((key.to_string(), serde_json::from_str(&log.value(row).to_json())?))
+    };
+    (0..log.len()).map(row).collect()
+}

@@ -1,0 +1,62 @@
+//! Runs seeded random scenarios through Tideline and the real engines, and compares them.
+
+mod dice;
+mod exports;
+mod groups;
+mod jvm;
+mod suite;
+mod trial;
+mod windows;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use crate::suite::{Plan, Suite};
+
+/// Compares Tideline with the real engines. It needs JDK 17 or later and Maven.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask oracle")]
+struct Arguments {
+    /// By default, all of them
+    suites: Vec<Suite>,
+    /// How many cases each suite runs [default: 10000, 100 on a broker, and 50 exports]
+    #[arg(long)]
+    cases: Option<u64>,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Run the slice that CI runs
+    #[arg(long, conflicts_with = "cases")]
+    quick: bool,
+    /// Run a few cases, and save them for the tests that need no Java
+    #[arg(long, conflicts_with_all = ["cases", "quick"])]
+    record: bool,
+}
+
+fn main() -> ExitCode {
+    let outcome = compare(Arguments::parse()).inspect_err(|error| eprintln!("{error:#}"));
+    outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn compare(Arguments { suites, cases, seed, quick, record }: Arguments) -> Result<()> {
+    for suite in if suites.is_empty() { Suite::value_variants() } else { &suites } {
+        let [full, slice, recorded] = suite.sizes();
+        let cases = cases.unwrap_or(if record {
+            recorded
+        } else if quick {
+            slice
+        } else {
+            full
+        });
+        let started = Instant::now();
+        let facts = suite.compare(&Plan { seed, cases, record })?;
+        let seconds = started.elapsed().as_secs();
+        println!(
+            "{}: no difference in {cases} cases of seed {seed} ({facts} comparisons, {seconds} s)",
+            suite.name()
+        );
+    }
+    Ok(())
+}

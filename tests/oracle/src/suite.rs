@@ -1,0 +1,128 @@
+//! The sets of cases, and their recordings.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::ValueEnum;
+use tideline_model::Engine;
+
+use crate::dice::Dice;
+use crate::jvm::{Jvm, home};
+use crate::trial::{Trial, shrink};
+use crate::{exports, groups, windows};
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Suite {
+    KafkaStreams,
+    Flink,
+    Jet,
+    /// Kafka Streams on a broker, with several partitions and commit intervals
+    BrokerStreams,
+    /// Producers and consumer groups on a broker
+    BrokerGroups,
+    /// The tests of exported projects, and their applications on a broker
+    Exports,
+}
+
+pub struct Plan {
+    pub seed: u64,
+    pub cases: u64,
+    /// Saves what the engine answers.
+    pub record: bool,
+}
+
+impl Suite {
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    /// How many cases it runs in full, in a quick slice, and for its recording.
+    pub fn sizes(self) -> [u64; 3] {
+        match self {
+            Self::KafkaStreams | Self::Flink | Self::Jet => [10_000, 500, 100],
+            Self::BrokerStreams | Self::BrokerGroups => [100, 10, 25],
+            Self::Exports => [50, 0, 0],
+        }
+    }
+
+    fn engine(self) -> Engine {
+        match self {
+            Self::Flink => Engine::Flink,
+            Self::Jet => Engine::Jet,
+            _ => Engine::KafkaStreams,
+        }
+    }
+
+    fn recording(self) -> PathBuf {
+        home().join("recordings").join(self.name() + ".jsonl")
+    }
+
+    /// Fails with a small scenario if Tideline and the engine differ. Otherwise counts the facts compared.
+    pub fn compare(self, plan: &Plan) -> Result<usize> {
+        match self {
+            Self::Exports => exports::check(plan),
+            Self::BrokerGroups => self.compare_cases(plan, groups::Case::random),
+            Self::BrokerStreams => self.compare_cases(plan, windows::Case::random_on_broker),
+            _ => self.compare_cases(plan, |dice| windows::Case::random(self.engine(), dice)),
+        }
+    }
+
+    fn compare_cases<T: Trial>(self, plan: &Plan, random: impl Fn(&mut Dice) -> T) -> Result<usize> {
+        let mut jvm = Jvm::start(&self.name())?;
+        let modelled = self.engine().release().unwrap_or_default();
+        ensure!(jvm.release == modelled, "Tideline names release {modelled}, but this is {}", jvm.release);
+        let (mut facts, mut recording) = (0, String::new());
+        for number in 0..plan.cases {
+            let case = random(&mut Dice::new(plan.seed, number));
+            let answer = jvm.ask(&case)?;
+            if let Some(difference) = case.difference(&answer)? {
+                let small = shrink(case, difference, |case| case.difference(&jvm.ask(case)?))?;
+                bail!(
+                    "{} differs in case {number} of seed {}, which shrinks to:\n\n{small}",
+                    self.name(),
+                    plan.seed
+                );
+            }
+            facts += case.facts(&answer).len();
+            if plan.record {
+                recording += &(serde_json::to_string(&(case, answer))? + "\n");
+            }
+        }
+        if plan.record {
+            fs::write(self.recording(), recording)?;
+        }
+        Ok(facts)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn replay<T: Trial>(suite: Suite) {
+        let recording = fs::read_to_string(suite.recording()).unwrap();
+        assert!(recording.lines().count() >= 25);
+        for line in recording.lines() {
+            let (case, answer): (T, T::Answer) = serde_json::from_str(line).unwrap();
+            if let Some(difference) = case.difference(&answer).unwrap() {
+                panic!("{difference}");
+            }
+        }
+    }
+
+    #[test]
+    fn kafka_streams_as_recorded() {
+        replay::<windows::Case>(Suite::KafkaStreams);
+    }
+
+    #[test]
+    fn flink_as_recorded() {
+        replay::<windows::Case>(Suite::Flink);
+    }
+
+    #[test]
+    fn jet_as_recorded() {
+        replay::<windows::Case>(Suite::Jet);
+    }
+}
