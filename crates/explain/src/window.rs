@@ -1,7 +1,7 @@
 //! Why a window has emitted, or has not.
 
 use tideline_core::{DAWN, Shape, floor};
-use tideline_model::{Millis, Phase, Setting, Tone, duration};
+use tideline_model::{Diagnostic, Millis, Phase, Setting, Tone, duration};
 use tideline_sim::{AtEnd, Plan, SplitStep, Timekeeping};
 
 use crate::narrator::Mark;
@@ -49,7 +49,23 @@ impl Narrator<'_> {
     pub fn emptiness(&self) -> Sentence {
         let name = if self.outcome.input.is_empty() { "no-input" } else { "no-input-yet" };
         let topic = self.scenario.topics.get(self.topic).map_or("", |topic| &topic.name);
-        self.sentence(Tone::Waiting, "nothing-read", [say!(self, name, topic)])
+        self.sentence(
+            Tone::Waiting,
+            "nothing-read",
+            [self.late_start().unwrap_or_else(|| say!(self, name, topic))],
+        )
+    }
+
+    /// Names the records that a query never reads, since it starts after them.
+    pub fn start_note(&self) -> Option<Diagnostic> {
+        Some(Diagnostic::note(self.query?.starts?.span, self.late_start()?))
+    }
+
+    fn late_start(&self) -> Option<String> {
+        let at = self.instant(self.query?.starts?.value);
+        let count = self.run.logs[self.topic].len() - self.outcome.input.len();
+        (count > 0)
+            .then(|| say!(self, "starts-late", at, topic = &self.scenario.topics[self.topic].name, count))
     }
 
     /// For a window that owes no result.

@@ -58,6 +58,8 @@ pub struct Query {
     pub from: TopicId,
     pub to: TopicId,
     pub engine: Engine,
+    /// When it starts, at the end of its topic. By default it is there before the first record.
+    pub starts: Option<Spanned<Millis>>,
     /// How many subtasks read the source. By default, one.
     pub parallelism: Option<Spanned<u16>>,
     /// What happens to each record before it is grouped, in order.

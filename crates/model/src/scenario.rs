@@ -47,7 +47,8 @@ impl Scenario {
             let growth = topic.growth.iter().map(|growth| growth.value.0);
             growth.chain(topic.holdups.iter().filter_map(|holdup| holdup.value.from))
         });
-        on_topics.chain(self.groups.iter().flat_map(|group| {
+        let starts = self.queries.iter().filter_map(|query| Some(query.starts?.value));
+        on_topics.chain(starts).chain(self.groups.iter().flat_map(|group| {
             let joins = group.consumers.iter().filter_map(|consumer| consumer.joins);
             joins.chain(group.actions.iter().map(|action| action.value.at))
         }))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tideline_core::{Millis, Moment};
-use tideline_model::{Interval, Scenario};
+use tideline_model::{Interval, Query, Scenario};
 
 use crate::Log;
 
@@ -29,6 +29,14 @@ impl Clock {
         let end_of_input = end_of_input.filter(|&end| scenario.until.is_none_or(|until| end <= until));
         let runs_to = scenario.until.unwrap_or(last.max(end_of_input.unwrap_or(last))).max(start);
         Self { start, runs_to, until: scenario.until, end_of_input, scripted }
+    }
+
+    /// The clock as a query sees it, whose timers count from its own start.
+    pub(crate) fn of(&self, query: &Query) -> Self {
+        Self {
+            start: query.starts.map_or(self.start, |starts| starts.value.min(self.runs_to)),
+            ..self.clone()
+        }
     }
 
     /// The moment of a timer, which comes before the records of its millisecond.

@@ -137,6 +137,13 @@ impl Log {
         }
     }
 
+    /// The records appended at `clock` or later, with their offsets.
+    pub fn since(&self, clock: Millis) -> Self {
+        let rows = Vec::from_iter(self.clock.partition_point(|&at| at < clock) as u32..self.len() as u32);
+        let nth = rows.iter().map(|&row| self.nth(row as usize)).collect();
+        Self { nth, numbering: self.numbering.clone(), ..self.select(&rows) }
+    }
+
     pub fn entry(&self, row: usize, key: KeyId) -> Entry {
         Entry {
             moment: self.moment(row),

@@ -80,8 +80,10 @@ async fn run_queries(
     for index in order(scenario)? {
         let query = &scenario.queries[index];
         let plan = query::plan(scenario, query, &mut Vec::new())?;
-        let input = run.logs[query.from].clone();
-        let outcome = QueryRun::new(scenario, (query, plan), input.clone(), &run.clock, room, pace).await;
+        let whole = &run.logs[query.from];
+        let input = query.starts.map_or_else(|| whole.clone(), |starts| whole.since(starts.value).into());
+        let outcome =
+            QueryRun::new(scenario, (query, plan), input.clone(), &run.clock.of(query), room, pace).await;
         let mut query_run = outcome.map_err(|fault| run.diagnose(scenario, query, &input, fault))?;
         room = room.saturating_sub(query_run.results.len());
         run.append(scenario, query.to, query_run.published.as_mut().unwrap_or(&mut query_run.results));

@@ -121,12 +121,12 @@ fn lane(stage: &Stage, topic: TopicId, number: u16, now: Moment) -> OffsetLane {
 }
 
 fn cell(stage: &Stage, topic: TopicId, row: usize) -> Cell {
-    let (log, is_input) = (&stage.session.run.logs[topic], topic == stage.topic);
-    let lane = if is_input {
-        Some(stage.lane(row))
-    } else {
-        stage.outcome.keys().find(log.keys.bytes(log.key[row]))
-    };
+    let log = &stage.session.run.logs[topic];
+    // A query that starts late has only the end of the log for its input.
+    let input_row = (row + stage.outcome.input.len()).checked_sub(log.len()).filter(|_| topic == stage.topic);
+    let lane = input_row
+        .map(|row| stage.lane(row))
+        .or_else(|| stage.outcome.keys().find(log.keys.bytes(log.key[row])));
     let colour = lane.map(|key| stage.index().place[key as usize]).filter(|&place| place != u32::MAX);
     let (key, value) = (log.key(row), log.value(row));
     let caption = match value.field("offset") {
@@ -143,7 +143,7 @@ fn cell(stage: &Stage, topic: TopicId, row: usize) -> Cell {
         value: brief(&value),
         colour: colour.unwrap_or(log.key[row]),
         timestamp: log.timestamp[row],
-        dropped: is_input && stage.outcome.refusal(row).is_some_and(|refusal| refusal.counted),
+        dropped: input_row.and_then(|row| stage.outcome.refusal(row)).is_some_and(|refusal| refusal.counted),
     }
 }
 

@@ -77,7 +77,11 @@ impl Produced {
         };
         let answers: Result<_, _> = session.answer_all(Moment::AFTER_ALL).collect();
         session.answers = answers.map_err(|error| vec![error])?;
-        let notes: Vec<_> = session.stages().filter_map(|stage| stage.tick_note()).collect();
+        let notes: Vec<_> = session
+            .stages()
+            .flat_map(|stage| [stage.narrator().start_note(), stage.tick_note()])
+            .flatten()
+            .collect();
         session.produced.notes.extend(notes);
         Ok(session)
     }

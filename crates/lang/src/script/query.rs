@@ -21,6 +21,7 @@ pub fn query(parser: &mut Parser, line: &Line) -> Option<()> {
         from: source,
         to,
         engine: Engine::ALL.into_iter().find(|known| Some(known.word()) == engine).unwrap_or_default(),
+        starts: line.spanned("starts", millis),
         parallelism: line.spanned("parallelism", whole),
         ..Query::default()
     });

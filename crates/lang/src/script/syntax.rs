@@ -205,6 +205,11 @@ const QUERIES: &[Form] = &[
             must("from", Name, "The topic that it reads."),
             may("to", Name, "The topic that it writes."),
             choice("engine", &["kafka-streams", "flink", "jet", "wall-clock"], "Whose rules it follows."),
+            may(
+                "starts",
+                Instant,
+                "When it starts, at the end of its topic, as with `auto.offset.reset=latest`.",
+            ),
             may("parallelism", Whole(1, 1000), "How many subtasks read the source."),
         ]),
     clause("where value > 10", query::filter, "Keeps the records for which a condition holds.")

@@ -202,7 +202,7 @@ impl QueryRun {
         let Some((aggregator, aggregation)) = self.aggregator.as_ref().zip(query.aggregation.as_ref()) else {
             return Trace::default();
         };
-        let mut trace = aggregator.trace(aggregation, self.outcomes(), clock, excerpt);
+        let mut trace = aggregator.trace(aggregation, self.outcomes(), &clock.of(query), excerpt);
         for expiry in self.expiries() {
             let found = trace
                 .lives
