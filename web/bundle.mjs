@@ -1,5 +1,5 @@
 // Trunk's last step: bundles the TypeScript with the glue that wasm-bindgen wrote, and the styles.
-import { readdir, rm } from "node:fs/promises";
+import { readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { env } from "node:process";
 import { build } from "esbuild";
@@ -25,4 +25,12 @@ const options = {
 };
 await build({ ...options, format: "esm", entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/src/editor.ts", "web/style/page.css"] });
 await build({ ...options, format: "iife", entryPoints: ["web/src/embed.ts"] });
+await writeFile(join(site, "opening.bin"), await opening("web/lessons/1-time/01-late-click.tide"));
 await Promise.all(Object.values(glue).map((file) => rm(file)));
+
+/** Runs a lesson in the worker's Wasm, and gives the replies that the page would get. */
+async function opening(lesson) {
+  const worker = await import(`data:text/javascript,${encodeURIComponent(await readFile(glue["tideline-worker"], "utf8"))}`);
+  worker.initSync({ module: await readFile(join(site, "tideline-worker_bg.wasm")) });
+  return worker.opening(await readFile(lesson, "utf8"));
+}

@@ -4,14 +4,22 @@ import { gzipSync } from "node:zlib";
 
 const dist = join(import.meta.dirname, "../../dist");
 
-/** The playground itself. The folders beside it hold the manual and the translations. */
+/** What the first chart must not wait for: the engine, its annexes, the editor, and the gallery. */
+export const LATER = /worker|annex|editor|embed|lessons/;
+
+/** The playground's own files, without the manual and the translations. */
 export function siteFiles(): { name: string; content: Buffer }[] {
-  return readdirSync(dist, { withFileTypes: true }).filter((entry) => entry.isFile()).map(({ name }) => ({ name, content: readFileSync(join(dist, name)) }));
+  const files = readdirSync(dist, { withFileTypes: true }).filter((entry) => entry.isFile());
+  return files.map(({ name }) => ({ name, content: readFileSync(join(dist, name)) }));
 }
 
-/** Kilobytes of gzip: for the first chart, which needs all but what is fetched on demand, and for everything. */
-export function downloadSizes(): { firstChart: number; everything: number } {
+/** Kilobytes of gzip. A link's first chart needs the worker, and the first lesson's does not. */
+export function downloadSizes(): { firstChart: number; firstChartOfLink: number; everything: number } {
   const sizes = siteFiles().map(({ name, content }) => ({ name, size: gzipSync(content, { level: 9 }).length / 1000 }));
-  const total = (files: typeof sizes) => Math.round(files.reduce((sum, { size }) => sum + size, 0));
-  return { firstChart: total(sizes.filter(({ name }) => !/editor|annex|lessons|embed/.test(name))), everything: total(sizes) };
+  const total = (counts: (name: string) => boolean) => Math.round(sizes.reduce((sum, { name, size }) => sum + (counts(name) ? size : 0), 0));
+  return {
+    firstChart: total((name) => !LATER.test(name)),
+    firstChartOfLink: total((name) => !LATER.test(name) || name.includes("worker")),
+    everything: total(() => true),
+  };
 }

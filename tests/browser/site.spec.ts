@@ -1,10 +1,10 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { downloadSizes, siteFiles } from "./download";
+import { downloadSizes, LATER, siteFiles } from "./download";
 import { expect, SITE, test } from "./playground";
 
-test("the first chart waits for neither the editor nor the annex", async ({ page }) => {
-  await page.route(/editor|annex/, () => undefined);
+test("the first chart waits for neither the engine nor the editor", async ({ page }) => {
+  await page.route(LATER, () => undefined);
   await page.goto(SITE);
   await expect(page.getByRole("application", { name: "Windows" })).toBeVisible();
   await expect(page.locator(".script")).toContainText("send clicks");

@@ -5,21 +5,24 @@ import { locate, pack, read, startWorker } from "./files";
 import { Frame } from "./frame";
 import { offlinePage } from "./offline";
 
-const engineModule = WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
-
-/** The worker, started before the page's own Wasm has loaded. */
+/** The worker. Its Wasm is the largest download, so it is not fetched until it is needed. */
 class Connection {
   onReply: (reply: Uint8Array) => void = () => undefined;
   onDeath: () => void = () => undefined;
-  private worker = this.spawn();
+  private module?: Promise<WebAssembly.Module>;
+  private worker?: Worker;
+
+  start(): Worker {
+    return (this.worker ??= this.spawn());
+  }
 
   send(request: Uint8Array): void {
-    this.post(this.worker, request);
+    this.post(this.start(), request);
   }
 
   restart(): void {
-    this.worker.onmessage = this.worker.onerror = null;
-    this.worker.terminate();
+    if (this.worker) this.worker.onmessage = this.worker.onerror = null;
+    this.worker?.terminate();
     this.worker = this.spawn();
   }
 
@@ -37,7 +40,8 @@ class Connection {
 
   /** A worker's first message is its module, so every message waits for that. */
   private post(worker: Worker, request?: Uint8Array): void {
-    engineModule.then(
+    this.module ??= WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
+    this.module.then(
       (module) => {
         worker.postMessage(request ?? module);
       },
@@ -87,12 +91,20 @@ async function fetchTranslation(): Promise<string> {
   return read(`messages/${language}.txt`).then((response) => response.text(), () => "");
 }
 
-const [translation] = await Promise.all([pack?.translation ?? fetchTranslation(), init({ module_or_path: locate("tideline-ui_bg.wasm") })]);
+/** The first lesson's run, as the build made it, which puts a chart on show while the engine is still on its way. */
+async function fetchOpening(): Promise<Uint8Array | undefined> {
+  if (!pack && !location.hash && !options.has("embed")) return new Uint8Array(await (await read("opening.bin")).arrayBuffer());
+  connection.start();
+  return undefined;
+}
+
+const [translation, opening] = await Promise.all([pack?.translation ?? fetchTranslation(), fetchOpening(), init({ module_or_path: locate("tideline-ui_bg.wasm") })]);
 const site = pack?.site ?? new URL(".", location.href).href;
 
 const host = {
   site,
   translation,
+  opening: translation ? undefined : opening,
   packedText: pack?.text,
   frame: new Frame(root),
   option: (name: string) => options.get(name) ?? undefined,

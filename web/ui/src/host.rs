@@ -12,6 +12,9 @@ extern "C" {
     pub fn connection(this: &Host) -> Connection;
     #[wasm_bindgen(method, getter)]
     pub fn editor(this: &Host) -> LateEditor;
+    /// The worker's replies about the first lesson, where they suit the page.
+    #[wasm_bindgen(method, getter)]
+    pub fn opening(this: &Host) -> Option<Vec<u8>>;
     #[wasm_bindgen(method)]
     pub fn download(this: &Host, name: &str, content: &str);
     #[wasm_bindgen(method, js_name = downloadCanvas)]

@@ -118,6 +118,15 @@ impl Engine {
     }
 }
 
+/// The replies to a page's first request, if that is to run `text`. The build keeps those for the first lesson.
+#[wasm_bindgen]
+pub fn opening(text: String) -> Vec<u8> {
+    let mut engine = Engine::new(JsValue::UNDEFINED.unchecked_into());
+    let read = engine.answer(Request::Run { revision: 1, text, focus: Focus::default(), study: None });
+    let ran = engine.running.take().map(|job| engine.conclude(job.finish()));
+    encode(&Vec::from_iter(read.into_iter().chain(ran)))
+}
+
 /// The two halves of a run, apart, so that the benchmark can time the second: from records to results.
 #[wasm_bindgen]
 pub struct Stages {

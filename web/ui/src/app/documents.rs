@@ -2,6 +2,7 @@
 
 use tideline_exchange::link::{self, LinkError};
 use tideline_model::Selection;
+use tideline_protocol::{Reply, decode};
 use wasm_bindgen::prelude::*;
 
 use super::App;
@@ -17,6 +18,10 @@ impl App {
         let own = if is_embed { None } else { self.host.packed_text().or_else(|| self.drafts.restore()) };
         if !self.open_link() && !is_embed {
             self.open(own.as_deref().unwrap_or(FIRST_LESSON));
+        }
+        let opening = self.host.opening().filter(|_| self.state.text == FIRST_LESSON);
+        for reply in opening.and_then(|bytes| decode::<Vec<Reply>>(&bytes)).unwrap_or_default() {
+            self.hear(reply);
         }
     }
 
