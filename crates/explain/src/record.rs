@@ -78,6 +78,13 @@ impl Narrator<'_> {
         Some(note.with_hint(say!(self, "kept-before-tick-hint")))
     }
 
+    /// A note on a topic whose partitions, read in the order that this seed gives, make other records late.
+    pub fn interleaving_note(&self, seed: u64) -> Diagnostic {
+        let topic = &self.scenario.topics[self.topic];
+        let note = Diagnostic::note(topic.span, say!(self, "order-matters", engine = self.engine()));
+        note.with_hint(say!(self, "order-matters-hint", seed))
+    }
+
     fn unreadable(&self, row: usize) -> String {
         let record = self.record(row);
         match self.query.and_then(|query| self.outcome.misfit(query, row)) {

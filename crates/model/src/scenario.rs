@@ -97,6 +97,8 @@ pub struct Topic {
     /// When partitions are added, and how many there are from then on. Both rise.
     pub growth: Vec<Spanned<(Millis, u16)>>,
     pub partitioner: Partitioner,
+    /// Orders the records of different partitions that arrive in one millisecond. By default, the text does.
+    pub interleave: Option<u64>,
     pub key_format: KeyFormat,
     pub holdups: Vec<Spanned<Holdup>>,
     /// How long after its timestamp a record is deleted. By default, never.
@@ -112,6 +114,7 @@ impl Topic {
             partitions: 1,
             growth: Vec::new(),
             partitioner: Partitioner::default(),
+            interleave: None,
             key_format: KeyFormat::default(),
             holdups: Vec::new(),
             retention: None,

@@ -24,5 +24,5 @@ pub use partition::Partition;
 pub use preset::{AtEnd, Plan, Splits, Timekeeping};
 pub use produce::{Produced, place, produce};
 pub use query::{Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
-pub use run::{Inputs, Run, review, run};
+pub use run::{Inputs, Run, review, run, run_at_once};
 pub use values::{Column, Values};

@@ -66,6 +66,11 @@ pub async fn run(scenario: &Scenario, inputs: &Inputs, pace: &Pace) -> Result<Ru
     run_queries(scenario, inputs, clock, pace).await
 }
 
+/// For runs that are small enough not to be paused.
+pub fn run_at_once(scenario: &Scenario, inputs: &Inputs) -> Result<Run, Diagnostic> {
+    Pace::unbroken(run(scenario, inputs, &Pace::default()))
+}
+
 async fn run_queries(
     scenario: &Scenario,
     inputs: &Inputs,

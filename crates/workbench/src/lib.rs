@@ -20,6 +20,7 @@ mod stage;
 mod study;
 mod tables;
 mod times;
+mod timing;
 mod view;
 mod why;
 

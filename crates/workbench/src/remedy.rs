@@ -3,9 +3,9 @@
 use tideline_explain::{Remedy, Standing, say};
 use tideline_lang::edit;
 use tideline_model::{Edit, Fix, Millis, Refusal, ResultKind, Selection, Setting, Span, duration};
-use tideline_sim::{Pace, QueryRun};
+use tideline_sim::QueryRun;
 
-use crate::stage::{RECORDS_TO_RETRY, Stage};
+use crate::stage::Stage;
 
 /// The smallest change with which a record is taken by all its windows.
 pub fn keep(stage: &Stage, refusal: &Refusal) -> Option<Fix> {
@@ -34,6 +34,9 @@ pub fn emit(stage: &Stage, standing: &Standing) -> Option<Fix> {
     trial.first(Selection::Window { key, window }, || stage.narrator().ways_to_emit(standing))
 }
 
+/// Above this many records, checking a suggestion would keep the page waiting, so none is offered.
+const MOST_RECORDS: u32 = 100_000;
+
 struct Trial<'a> {
     stage: &'a Stage<'a>,
     label: &'a str,
@@ -46,7 +49,7 @@ impl Trial<'_> {
         if let Some((_, fix)) = memo.borrow().fix.as_ref().filter(|(known, _)| *known == subject) {
             return fix.clone();
         }
-        if self.stage.session.run.records > RECORDS_TO_RETRY {
+        if self.stage.session.run.records > MOST_RECORDS {
             return None;
         }
         let fix = remedies().into_iter().find_map(|remedy| self.attempt(remedy));
@@ -130,6 +133,6 @@ fn append(text: &str, lines: &str) -> Edit {
 
 impl crate::Produced {
     pub(crate) fn simulate(&self) -> Option<tideline_sim::Run> {
-        Pace::unbroken(tideline_sim::run(&self.scenario, &self.inputs, &Pace::default())).ok()
+        tideline_sim::run_at_once(&self.scenario, &self.inputs).ok()
     }
 }

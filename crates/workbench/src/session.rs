@@ -77,11 +77,8 @@ impl Produced {
         };
         let answers: Result<_, _> = session.answer_all(Moment::AFTER_ALL).collect();
         session.answers = answers.map_err(|error| vec![error])?;
-        let notes: Vec<_> = session
-            .stages()
-            .flat_map(|stage| [stage.narrator().start_note(), stage.tick_note()])
-            .flatten()
-            .collect();
+        let starts = session.stages().filter_map(|stage| stage.narrator().start_note());
+        let notes: Vec<_> = starts.chain(crate::timing::notes(&session)).collect();
         session.produced.notes.extend(notes);
         Ok(session)
     }

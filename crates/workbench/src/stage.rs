@@ -4,18 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tideline_core::Moment;
-use tideline_model::{
-    Cadence, Diagnostic, Fix, Focus, Grouping, Outcome, Query, Selection, Spanned, TopicId,
-};
-use tideline_sim::{KeyId, NULL_KEY, Pace, QueryRun, Timekeeping};
+use tideline_model::{Fix, Focus, Grouping, Query, Selection, TopicId};
+use tideline_sim::{KeyId, NULL_KEY, QueryRun};
 
 use crate::Session;
 use crate::index::Index;
 use crate::offsets::LagSamples;
 use crate::page::{Page, Strip};
-
-/// Up to this many records, a scenario is run again to check a suggestion or to find what to note.
-pub const RECORDS_TO_RETRY: u32 = 100_000;
 
 #[derive(Clone, Copy)]
 pub struct Stage<'a> {
@@ -35,7 +30,7 @@ pub struct Memo {
     strip: Option<Rc<Strip>>,
     page: Option<Rc<Page>>,
     /// The rows that only the period of the watermark kept.
-    beat_the_tick: Vec<u32>,
+    pub beat_the_tick: Vec<u32>,
     pub lag: Option<Rc<LagSamples>>,
     pub fix: Option<(Selection, Option<Fix>)>,
 }
@@ -114,32 +109,5 @@ impl Stage<'_> {
 
     pub fn beat_the_tick(&self, row: usize) -> bool {
         self.memo.borrow().beat_the_tick.binary_search(&(row as u32)).is_ok()
-    }
-
-    /// A watermark that is published at ticks keeps records that read as if they should be dropped. This finds
-    /// them by running the query with one that is published for each record, and notes the first.
-    pub fn tick_note(&self) -> Option<Diagnostic> {
-        let Timekeeping::Records { rules, .. } = self.outcome.plan()?.time else { return None };
-        if rules.period.is_none()
-            || self.session.run.records > RECORDS_TO_RETRY
-            || self.outcome.times().is_sorted()
-        {
-            return None;
-        }
-        let mut scenario = self.session.scenario().clone();
-        let query = &mut scenario.queries[self.number];
-        query.watermark.every = Some(Spanned { value: Cadence::Record, span: query.span });
-        let run =
-            Pace::unbroken(tideline_sim::run(&scenario, &self.session.produced.inputs, &Pace::default()))
-                .ok()?;
-        let late =
-            run.queries[self.number].refusals().iter().filter(|refusal| refusal.outcome == Outcome::Late);
-        let rows: Vec<_> = late
-            .map(|late| late.row)
-            .filter(|&row| self.outcome.outcomes()[row as usize].is_taken())
-            .collect();
-        let note = self.narrator().tick_note(*rows.first()? as usize);
-        self.memo.borrow_mut().beat_the_tick = rows;
-        note
     }
 }

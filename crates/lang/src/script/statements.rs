@@ -51,6 +51,7 @@ pub fn topic(parser: &mut Parser, line: &Line) -> Option<()> {
     topic.span = line.span;
     topic.partitions = line.get("partitions", whole).unwrap_or(1);
     topic.retention = line.get("retention", millis);
+    topic.interleave = line.get("interleave", whole);
     topic.partitioner = match line.get("partitioner", word) {
         Some("crc32") => Partitioner::Crc32,
         Some("round-robin") => Partitioner::RoundRobin,

@@ -88,6 +88,11 @@ const TOPICS: &[Form] = &[
                 &["murmur2", "crc32", "round-robin"],
                 "How its producer picks a partition.",
             ),
+            may(
+                "interleave",
+                Whole(0, i64::MAX),
+                "A seed that orders partitions whose records arrive together.",
+            ),
         ]),
     Form::new("grow at=10s partitions=4", statements::grow, "Adds partitions, which moves keys.")
         .within(Block::Topic)

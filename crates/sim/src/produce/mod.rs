@@ -62,6 +62,9 @@ async fn deliver(
     log.partition = placement::partitions(scenario, topic, &log, |row| script.partition(log.arrived[row]));
     placement::hold_up(&scenario.topics[topic], &mut log);
     let mut log = by_arrival(log, last);
+    if let Some(seed) = scenario.topics[topic].interleave {
+        log = log.select(&placement::interleaving(&log, seed));
+    }
     pace.worked(log.len()).await;
     let partitions = std::mem::take(&mut log.partition);
     log.place(partitions);

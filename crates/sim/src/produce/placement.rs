@@ -49,6 +49,23 @@ pub fn hold_up(topic: &Topic, log: &mut Log) {
     }
 }
 
+/// An order of the rows in which the partitions take random turns within each millisecond.
+pub fn interleaving(log: &Log, seed: u64) -> Vec<u32> {
+    let mut random = Random::new(seed, 0);
+    let mut rows: Vec<u32> = (0..log.len() as u32).collect();
+    for together in rows.chunk_by_mut(|&a, &b| log.clock[a as usize] == log.clock[b as usize]) {
+        let partition = |&row: &u32| log.partition(row as usize);
+        let mut turns: Vec<_> = together.iter().map(partition).collect();
+        (1..turns.len()).for_each(|turn| turns.swap(turn, random.below(turn as u64 + 1) as usize));
+        // A partition's nth record takes its nth turn.
+        let (mut by_partition, mut places) = (together.to_vec(), Vec::from_iter(0..turns.len()));
+        by_partition.arrange_by_key(partition);
+        places.arrange_by_key(|&place| turns[place]);
+        places.into_iter().zip(by_partition).for_each(|(place, row)| together[place] = row);
+    }
+    rows
+}
+
 fn release(sent: Millis, holdup: &Holdup) -> Millis {
     let until = holdup.until.unwrap_or(NEVER);
     match holdup.delay {

@@ -34,6 +34,7 @@ pub struct Excerpt<'a> {
 
 #[derive(Default)]
 pub struct Trace {
+    /// By key, then by window.
     pub lives: Vec<Life>,
     /// One for each task that has a traced key.
     pub trails: Vec<Trail>,
@@ -125,6 +126,7 @@ impl Replay<'_> {
             trace.lives.extend(recorder.finish(fold, trace.trails.len()));
             trace.trails.push(Trail { partition: share.partition, ..trail });
         }
+        trace.lives.arrange_by_key(|life| (life.key, life.window, life.values[0].0));
         Ok(trace)
     }
 
@@ -147,16 +149,14 @@ impl Replay<'_> {
         let mut traced = vec![false; feed.keys.count()];
         self.excerpt.keys.iter().for_each(|&key| traced[key as usize] = true);
         let (group, time) = (feed.group(), feed.time());
-        let matters = |row: usize| {
-            self.outcomes[row].is_taken()
-                && match plan.rules.shape {
-                    // What their store can still see depends on all keys.
-                    Shape::Sliding { .. } if plan.rules.retention.is_some() => true,
-                    Shape::Aligned(grid) => {
-                        traced[group[row] as usize] && (from - grid.size..to + grid.size).contains(&time[row])
-                    }
-                    _ => traced[group[row] as usize],
-                }
+        let is_taken = |row: usize| self.outcomes[row].is_taken() && traced[group[row] as usize];
+        let matters = |row: usize| match plan.rules.shape {
+            // Even a late record may open a window, and what the store can still see depends on all keys.
+            Shape::Sliding { .. } => {
+                plan.rules.retention.is_some() || traced.get(group[row] as usize) == Some(&true)
+            }
+            Shape::Aligned(grid) => is_taken(row) && (from - grid.size..to + grid.size).contains(&time[row]),
+            _ => is_taken(row),
         };
         let mask = |(row, &key)| if key == NULL_KEY || matters(row) { key } else { BYPASS };
         key[..self.excerpt.rows.end].iter().enumerate().map(mask).collect()
@@ -311,9 +311,7 @@ impl<'a, F: Fold> Recorder<'a, F> {
             let values = cells.iter().map(|(moment, cell)| (*moment, values(cell))).collect();
             Life { key, window, trail, values, merged, filled, expired: None }
         };
-        let mut lives: Vec<_> = drafts.map(life).collect();
-        lives.arrange_by_key(|life: &Life| (life.key, life.window, life.values[0].0));
-        lives
+        drafts.map(life).collect()
     }
 }
 

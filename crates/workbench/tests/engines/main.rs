@@ -1,0 +1,37 @@
+//! The presets, the clock, and what is shown and said of a run.
+
+mod clock;
+mod explanations;
+mod scenarios;
+mod settings;
+mod views;
+
+use tideline_model::duration;
+use tideline_workbench::Session;
+
+fn run(text: &str) -> Session {
+    tideline_workbench::start(text).finish().unwrap_or_else(|errors| panic!("{text}\n{errors:#?}"))
+}
+
+/// The last query's results, each as when it was emitted, its key, its window and its value.
+fn results(text: &str) -> Vec<String> {
+    let session = run(text);
+    let log = &session.run().queries.last().unwrap().results;
+    let line = |row| {
+        let window = log.window(row).map(|it| format!(" {}..{}", duration(it.start), duration(it.end)));
+        format!(
+            "{} {}{} {}",
+            duration(log.clock[row]),
+            log.key(row),
+            window.unwrap_or_default(),
+            log.value(row)
+        )
+    };
+    (0..log.len()).map(line).collect()
+}
+
+/// The messages of the diagnostics, whether or not the text runs.
+fn messages(text: &str) -> Vec<String> {
+    let diagnostics = tideline_workbench::start(text).finish().map(|session| session.notes().to_vec());
+    diagnostics.unwrap_or_else(|errors| errors).into_iter().map(|diagnostic| diagnostic.message).collect()
+}
