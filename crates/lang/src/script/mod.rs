@@ -36,7 +36,7 @@ use crate::suggest::{did_you_mean, nearest, unknown};
 
 /// Spans are 32 bits wide, and a browser tab could not run more.
 const MAX_BYTES: usize = 1 << 29;
-const MAX_DIAGNOSTICS: usize = 100;
+const MAX_ERRORS: usize = 100;
 
 pub struct Parsed {
     /// What could be read. It must not be run if a diagnostic is an error.
@@ -136,8 +136,11 @@ impl<'a> Parser<'a> {
     }
 
     fn read(mut self) -> Self {
-        while self.scanner.skip_blank_lines() && self.diagnostics.len() < MAX_DIAGNOSTICS {
+        let mut errors = 0;
+        while self.scanner.skip_blank_lines() && errors < MAX_ERRORS {
+            let before = self.diagnostics.len();
             self.next();
+            errors += self.diagnostics[before..].iter().filter(|diagnostic| diagnostic.is_error()).count();
         }
         self.open(Block::Top);
         self
@@ -310,6 +313,10 @@ impl<'a> Parser<'a> {
                 self.report(did_you_mean(Diagnostic::error(word.span, message), meant));
                 self.statement(meant, word.span);
             }
+            None if self.block == Block::Results => self.skip_line(
+                Diagnostic::error(word.span, message)
+                    .with_hint("an expected record starts with `result`: `result alice n=2`"),
+            ),
             None if self.block == Block::Send => self.skip_line(
                 Diagnostic::error(word.span, message)
                     .with_hint("a record starts with its time: `3s alice 5`"),

@@ -106,6 +106,8 @@ fn a_flood_of_errors_is_cut_short() {
     let diagnostics = parse(&"nonsense\n".repeat(5000)).diagnostics;
     assert_eq!(diagnostics.len(), 101);
     assert!(diagnostics[100].message.contains("too many errors"));
+    let notes = parse(&format!("{QUERY}{}", "where value > 1\n".repeat(150))).diagnostics;
+    assert!(notes.len() == 150 && !notes.iter().any(Diagnostic::is_error));
 }
 
 #[test]
