@@ -11,7 +11,7 @@ mod surprise;
 mod window;
 
 pub use group::GroupNarrator;
-pub use narrator::{Lines, Narrator, Sentence, brief};
+pub use narrator::{Lines, Narrator, SENTENCES, Sentence, brief};
 pub use record::Reception;
 pub use remedy::{Remedy, as_written};
 pub use standing::{Hold, Standing};

@@ -10,7 +10,7 @@ use tideline_model::{
 use tideline_sim::{KeyId, NULL_KEY, Plan, QueryRun, Run, Timekeeping};
 use tideline_words::{Catalogue, Filling, say};
 
-static SENTENCES: Catalogue = Catalogue::new(include_str!("../messages/en.txt"));
+pub static SENTENCES: Catalogue = Catalogue::new(include_str!("../messages/en.txt"));
 
 /// Longer keys and values are cut in sentences and labels.
 const LONGEST_TEXT: usize = 60;

@@ -1,5 +1,8 @@
 //! Compares the lines of an expectation with the records of a run.
 
+use std::ops::Range;
+
+use tideline_explain::{SENTENCES, say};
 use tideline_expr::Value;
 use tideline_model::{About, Diagnostic, Fact, Listing, Notation, Span, Spanned};
 
@@ -12,22 +15,16 @@ pub struct Records<'a> {
     pub rows: Vec<usize>,
     pub find: &'a dyn Fn(usize, &About) -> Option<Value>,
     pub notation: Notation,
-    pub noun: &'static str,
 }
 
 impl Records<'_> {
     pub fn compare(&self, listing: &Listing, span: Span) -> Result<(), Diagnostic> {
-        let (noun, total) = (self.noun, self.rows.len());
+        let total = self.rows.len();
         let mut next = 0;
         for Spanned { value: facts, span } in &listing.rows {
             let reach = if listing.partial { total } else { total.min(next + 1) };
-            let Some(found) = (next..reach).find(|&at| self.matches(at, facts)) else {
-                let message = match next {
-                    _ if next == total => format!("expected one more {noun}, but the run has {total} in all"),
-                    0 if listing.partial => format!("no {noun} matches this"),
-                    _ if listing.partial => format!("no {noun} after the one above matches this"),
-                    _ => format!("{noun} {} of {total} is `{}`", next + 1, self.describe(next, facts)),
-                };
+            let Some(found) = (next..reach).find(|&at| self.misses(at, facts) == 0) else {
+                let message = self.difference(facts, next..reach, listing.partial);
                 return Err(self.with_excerpt(Diagnostic::error(*span, message), next, facts));
             };
             next = found + 1;
@@ -37,23 +34,29 @@ impl Records<'_> {
             listing.count.filter(|&count| count != total as u64).or(is_complete.then_some(next as u64));
         match wanted.filter(|&wanted| wanted != total as u64) {
             Some(wanted) => {
-                let error = Diagnostic::error(
-                    span,
-                    format!(
-                        "expected {wanted} {noun}{}, but the run has {total}",
-                        if wanted == 1 { "" } else { "s" }
-                    ),
-                );
+                let error = Diagnostic::error(span, say!(SENTENCES, "check-count", wanted, total));
                 Err(self.with_excerpt(error, next, listing.rows.last().map_or(&[], |row| &row.value)))
             }
             None => Ok(()),
         }
     }
 
-    fn matches(&self, at: usize, facts: &[Fact]) -> bool {
-        facts
-            .iter()
-            .all(|fact| (self.find)(self.rows[at], &fact.about).is_some_and(|value| holds(fact, &value)))
+    /// How many of the facts are not true of a record.
+    fn misses(&self, at: usize, facts: &[Fact]) -> usize {
+        let is_true =
+            |fact: &Fact| (self.find)(self.rows[at], &fact.about).is_some_and(|value| holds(fact, &value));
+        facts.iter().filter(|fact| !is_true(fact)).count()
+    }
+
+    /// It says what was expected too, since a learner does not see the line.
+    fn difference(&self, facts: &[Fact], candidates: Range<usize>, is_partial: bool) -> String {
+        let wanted: Vec<_> = facts.iter().map(|fact| written(&fact.about, &fact.is, self.notation)).collect();
+        let (wanted, total) = (wanted.join(" "), self.rows.len());
+        let Some(at) = candidates.min_by_key(|&at| self.misses(at, facts)) else {
+            return say!(SENTENCES, "check-too-few", wanted, total);
+        };
+        let name = if is_partial { "check-nearest" } else { "check-other" };
+        say!(SENTENCES, name, wanted, total, number = at + 1, found = self.describe(at, facts))
     }
 
     /// A record in the terms of an expected line. Without one, or with a field that it lacks, it is shown whole.

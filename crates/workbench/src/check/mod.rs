@@ -4,6 +4,7 @@ mod listing;
 mod offsets;
 mod task;
 
+use tideline_explain::{SENTENCES, say};
 use tideline_expr::{Comparison, Value};
 use tideline_model::{
     About, Claim, Diagnostic, Expectation, Fact, Moment, Notation, Outcome, Refusal, Span, Spanned,
@@ -45,7 +46,7 @@ impl Session {
                 let rows =
                     (0..log.rows_by(now)).filter(|&row| partition.is_none_or(|it| it == log.partition(row)));
                 let find = |row, about: &About| record(log, row, about);
-                Records { rows: rows.collect(), find: &find, notation, noun: "record" }.compare(listing, span)
+                Records { rows: rows.collect(), find: &find, notation }.compare(listing, span)
             }
             Claim::Dropped { query, listing } => {
                 let outcome = self.stage_named(query).outcome;
@@ -53,8 +54,7 @@ impl Session {
                 let rows = (0..refusals.len())
                     .filter(|&at| refusals[at].counted && (refusals[at].row as usize) < read);
                 let find = |at: usize, about: &About| dropped(&outcome.input, &refusals[at], about);
-                Records { rows: rows.collect(), find: &find, notation, noun: "dropped record" }
-                    .compare(listing, span)
+                Records { rows: rows.collect(), find: &find, notation }.compare(listing, span)
             }
             Claim::Counts { query, facts } => {
                 let counts = self.stage_named(query).counts(now).named();
@@ -111,7 +111,7 @@ fn compare(
         true => Ok(()),
         false => Err(Diagnostic::error(
             span,
-            format!("expected {}, but the run has {}", wanted.join(" "), found.join(" ")),
+            say!(SENTENCES, "check-differs", wanted = wanted.join(" "), found = found.join(" ")),
         )),
     }
 }

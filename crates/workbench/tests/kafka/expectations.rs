@@ -33,24 +33,33 @@ fn what_is_true_passes() {
 #[test]
 fn what_is_false_fails_with_the_difference() {
     let cases = [
-        ("expect results q\nresult a n=2 start=0s\nresult a", "record 1 of 2 is `a n=1 start=0s`"),
-        ("expect results q\nresult a m=1", "record 1 of 2 is `a {\"n\":1,\"total\":1.50} timestamp=1s`"),
-        ("expect results q\nresult a null", "record 1 of 2 is `a {\"n\":1,\"total\":1.50}`"),
-        ("expect results q\nresult a", "expected 1 record, but the run has 2"),
-        ("expect results q", "expected 0 records, but the run has 2"),
-        ("expect results q count=2\nresult a", "expected 1 record, but the run has 2"),
-        ("expect results q match=some count=3", "expected 3 records, but the run has 2"),
         (
-            "expect results q\nresult a\nresult a\nresult b",
-            "expected one more record, but the run has 2 in all",
+            "expect results q\nresult a n=2 start=0s\nresult a",
+            "expected `a n=2 start=0s`, but record 1 of 2 is `a n=1 start=0s`",
         ),
-        ("expect results q match=some\nresult b", "no record matches this"),
+        (
+            "expect results q\nresult a m=1",
+            "expected `a m=1`, but record 1 of 2 is `a {\"n\":1,\"total\":1.50} timestamp=1s`",
+        ),
+        (
+            "expect results q\nresult a null",
+            "expected `a null`, but record 1 of 2 is `a {\"n\":1,\"total\":1.50}`",
+        ),
+        ("expect results q\nresult a", "expected a count of 1, but the run has 2"),
+        ("expect results q", "expected a count of 0, but the run has 2"),
+        ("expect results q count=2\nresult a", "expected a count of 1, but the run has 2"),
+        ("expect results q match=some count=3", "expected a count of 3, but the run has 2"),
+        ("expect results q\nresult a\nresult a\nresult b", "expected `b` too, but the run has 2 in all"),
+        (
+            "expect results q match=some\nresult a n=2 total=9",
+            "expected `a n=2 total=9`, but the nearest record is `a n=1 total=1.50`",
+        ),
         (
             "expect results q match=some\nresult a total=2\nresult a total=1.5",
-            "expected one more record, but the run has 2 in all",
+            "expected `a total=1.5` too, but the run has 2 in all",
         ),
         ("expect results q partition=1 count=0", "there is no such partition at this time"),
-        ("expect dropped q\n3s b", "dropped record 1 of 1 is `2s b`"),
+        ("expect dropped q\n3s b", "expected `3s b`, but record 1 of 1 is `2s b`"),
         ("expect counts q read=3 late=0", "expected late=0, but the run has late=1"),
         ("expect time q is=none", "expected is=none, but the run has is=7s"),
         ("expect group g at=2s committed=1", "expected committed=1, but the run has committed=none"),
