@@ -1,4 +1,4 @@
-// Run through `cargo xtask test`, `browser` or `bench`, which build the site first.
+// Run through `cargo xtask test`, `browser`, `platforms` or `bench`, which build the site first.
 import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
@@ -14,6 +14,7 @@ export default defineConfig({
   },
   projects: [
     { name: "browser", testDir: "browser" },
+    { name: "platforms", testDir: "platforms" },
     { name: "bench", testDir: "bench", timeout: 400_000 },
   ],
 });

@@ -1,14 +1,13 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { CLICKS, EXERCISE, expectLive, SCRIPT, test } from "./host";
+import { CLICKS, EXERCISE, expectLive, frameAddress, SCRIPT, test } from "./host";
 import { expect, SITE, tideline, test as inPlayground } from "./playground";
 
-const address = (text: string, options = "") => tideline(["share", "-", "--site", `${SITE}?embed${options}`], text).trim();
 const element = (text: string, attributes = "") => `<tideline-scenario ${attributes}><pre>${text}</pre></tideline-scenario>`;
 const first = (page: Page) => page.locator("iframe").first().contentFrame();
 
 const KINDS = {
-  iframe: () => `<iframe title="Clicks" width="100%" height="760" loading="lazy" src="${address(CLICKS)}"></iframe>`,
+  iframe: () => `<iframe title="Clicks" width="100%" height="760" loading="lazy" src="${frameAddress(CLICKS)}"></iframe>`,
   element: () => SCRIPT + element(CLICKS),
   "element with src": () => `${SCRIPT}<tideline-scenario src="clicks.tide"></tideline-scenario>`,
   fence: () => `${SCRIPT}<pre><code class="language-tideline">${CLICKS}</code></pre>`,
@@ -54,7 +53,7 @@ for (const [kind, html] of Object.entries(KINDS)) {
 
 test("a sandboxed iframe loads a language and regular expressions", async ({ page, visit }) => {
   const text = "send a\n1s abba\nquery q from=a\naggregate part=max(regexp_extract('b+', key))";
-  await visit(`<iframe sandbox="allow-scripts" title="Q" width="800" height="700" src="${address(text, "&lang=ru&panels=tables")}"></iframe>`);
+  await visit(`<iframe sandbox="allow-scripts" title="Q" width="800" height="700" src="${frameAddress(text, "&lang=ru&panels=tables")}"></iframe>`);
   await expect(first(page).locator("tbody tr")).toContainText(["bb"]);
   await expect(first(page).getByRole("link")).toHaveText("Открыть в Tideline");
 });
@@ -144,7 +143,7 @@ test("an author supplies a language, and their text is never HTML", async ({ pag
 
 for (const theme of ["light", "dark"]) {
   test(`an exercise is accessible in the ${theme} theme`, async ({ page }) => {
-    await page.goto(address(EXERCISE, `&theme=${theme}`));
+    await page.goto(frameAddress(EXERCISE, `&theme=${theme}`));
     await expect(page.locator(".cm-content")).toContainText("clicks");
     expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
   });

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test as base, expect, type FrameLocator } from "@playwright/test";
-import { SITE } from "./playground";
+import { SITE, tideline } from "./playground";
 
 export const CLICKS = `title "Late clicks"
 
@@ -25,6 +25,8 @@ expect counts counts late=0
 `;
 
 export const SCRIPT = `<script src="${SITE}embed.js" defer></script>`;
+
+export const frameAddress = (text: string, options = "") => tideline(["share", "-", "--site", `${SITE}?embed${options}`], text).trim();
 
 /** Serves until the test ends, and gives the address. */
 type Listen = (listener: RequestListener) => Promise<string>;

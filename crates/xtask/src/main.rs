@@ -15,7 +15,8 @@ usage: cargo xtask COMMAND
   serve [--debug] [--port N]   serve the playground on loopback, and rebuild it when a file changes
   test                         run the unit, property and browser tests
   browser [ARGUMENTS]          run browser tests on a debug build; the arguments go to Playwright
-  dist [--debug]               write the static site to dist/
+  dist [--debug]               write the static site to dist/, and pack it as tideline-site.tar.gz
+  platforms [ARGUMENTS]        test in mdBook, MkDocs and Firefox, and outside the checkout
   bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
   oracle [ARGUMENTS]           compare Tideline with the real engines; needs Java and Maven, and has --help
   lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
@@ -40,7 +41,11 @@ fn run() -> Result<()> {
         ["serve", ref options @ ..] => Ok(workshop.trunk("serve", build)?.args(options).run()?),
         ["test"] => test(&workshop),
         ["browser", ref options @ ..] => browser_tests(&workshop, Build::Debug, options),
-        ["dist"] => dist(&workshop, build),
+        ["dist"] => archive(&workshop, build),
+        ["platforms", ref options @ ..] => {
+            archive(&workshop, build)?;
+            playwright_tests(&workshop, "platforms", options)
+        }
         ["bench"] => bench(&workshop, false),
         ["bench", "--json"] => bench(&workshop, true),
         ["oracle", ref options @ ..] => {
@@ -55,6 +60,11 @@ fn dist(workshop: &Workshop, build: Build) -> Result<()> {
     Ok(workshop.trunk("build", build)?.run()?)
 }
 
+fn archive(workshop: &Workshop, build: Build) -> Result<()> {
+    dist(workshop, build)?;
+    Ok(cmd!(workshop.shell, "tar -czf tideline-site.tar.gz -C dist .").run()?)
+}
+
 fn test(workshop: &Workshop) -> Result<()> {
     cmd!(
         workshop.shell,
@@ -65,12 +75,16 @@ fn test(workshop: &Workshop) -> Result<()> {
 }
 
 fn browser_tests(workshop: &Workshop, build: Build, options: &[&str]) -> Result<()> {
-    // The tests compare the page with the command.
-    cmd!(workshop.shell, "cargo build --package tideline-cli").run()?;
     dist(workshop, build)?;
     let only_release = (build == Build::Debug).then_some("--grep-invert=@release");
+    playwright_tests(workshop, "browser", &[only_release.as_slice(), options].concat())
+}
+
+fn playwright_tests(workshop: &Workshop, project: &str, options: &[&str]) -> Result<()> {
+    // The tests compare the page with the command.
+    cmd!(workshop.shell, "cargo build --package tideline-cli").run()?;
     let command = workshop.target.join("debug/tideline");
-    Ok(workshop.playwright("browser")?.args(only_release).args(options).env("TIDELINE", command).run()?)
+    Ok(workshop.playwright(project)?.args(options).env("TIDELINE", command).run()?)
 }
 
 fn bench(workshop: &Workshop, json: bool) -> Result<()> {

@@ -1,0 +1,38 @@
+# In the repository's settings, set the source of Pages to "GitHub Actions".
+name: Publish the site
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+  pages: write
+  id-token: write
+
+concurrency: pages
+
+jobs:
+  publish:
+    runs-on: ubuntu-latest
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      # Trunk and wasm-bindgen take some minutes to build.
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/tideline/tools
+          key: tools-${{ hashFiles('Cargo.lock', 'crates/xtask/src/tools.rs') }}
+          restore-keys: tools-
+      - run: cargo xtask dist
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: dist
+      - id: deploy
+        uses: actions/deploy-pages@v4
