@@ -18,18 +18,26 @@ impl Comparison {
         if a.is_null() || b.is_null() {
             return Ok(false);
         }
-        let order = || match (a, b) {
-            (Value::Double(_), _) | (_, Value::Double(_)) => Ok(a.double()?.partial_cmp(&b.double()?)),
-            _ => a.order(b).map(Some),
-        };
-        Ok(match self {
-            Self::Equal => a.equals(b),
-            Self::NotEqual => !a.equals(b),
-            Self::Less => order()?.is_some_and(Ordering::is_lt),
-            Self::LessOrEqual => order()?.is_some_and(Ordering::is_le),
-            Self::Greater => order()?.is_some_and(Ordering::is_gt),
-            Self::GreaterOrEqual => order()?.is_some_and(Ordering::is_ge),
+        Ok(match (self, a, b) {
+            (Self::Equal, ..) => a.equals(b),
+            (Self::NotEqual, ..) => !a.equals(b),
+            (_, Value::Double(_), _) | (_, _, Value::Double(_)) => {
+                a.double()?.partial_cmp(&b.double()?).is_some_and(|order| self.accepts(order))
+            }
+            _ => self.accepts(a.order(b)?),
         })
+    }
+
+    #[inline]
+    pub(crate) fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+        }
     }
 }
 

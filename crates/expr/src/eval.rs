@@ -31,8 +31,12 @@ impl Expr {
 
 impl Definition {
     pub(crate) fn apply(&self, parameters: &[Value]) -> Outcome {
+        self.apply_within(parameters, &Cell::new(BUDGET))
+    }
+
+    pub(crate) fn apply_within(&self, parameters: &[Value], budget: &Cell<usize>) -> Outcome {
         let row = &Row::new(&Value::Null, &Value::Null);
-        Scope { row, parameters, outer: None, budget: &Cell::new(BUDGET) }.eval(&self.0)
+        Scope { row, parameters, outer: None, budget }.eval(&self.0)
     }
 }
 
@@ -106,7 +110,7 @@ impl Scope<'_> {
             Expr::IsNull(operand) => Ok(self.eval(operand)?.is_null().into()),
             Expr::Concat(parts) => self.concat(parts),
             Expr::Case(branches, otherwise) => self.choose(branches, otherwise),
-            Expr::Convert(operand, conversion) => convert(&self.operand(operand)?, conversion),
+            Expr::Convert(operand, conversion) => conversion.apply(&self.operand(operand)?),
             Expr::Call(function, args, bodies) => {
                 self.paid(function.call(&self.operands(args)?, &Lambdas { scope: self, bodies })?)
             }
@@ -216,11 +220,13 @@ fn item(collection: &Value, index: &Value) -> Outcome {
     })
 }
 
-fn convert(value: &Value, conversion: &Conversion) -> Outcome {
-    match conversion {
-        Conversion::Cast { from, to } => cast::cast(value, from, to),
-        Conversion::Fit(to) => cast::fit(value, to),
-        Conversion::Read(codec) => codec.read(value),
-        Conversion::Write(codec) => codec.write(value),
+impl Conversion {
+    pub(crate) fn apply(&self, value: &Value) -> Outcome {
+        match self {
+            Self::Cast { from, to } => cast::cast(value, from, to),
+            Self::Fit(to) => cast::fit(value, to),
+            Self::Read(codec) => codec.read(value),
+            Self::Write(codec) => codec.write(value),
+        }
     }
 }

@@ -111,12 +111,17 @@ pub(crate) fn read_json(json: &Value, to: &Type) -> Outcome {
 }
 
 /// A field matches by its exact name, or else by its name in upper case.
+pub(crate) fn find_field<'a, T>(fields: &'a [(Rc<str>, T)], column: &str) -> Option<&'a T> {
+    let exact = fields.iter().rfind(|(field, _)| **field == *column);
+    let folded =
+        || fields.iter().rfind(|(field, _)| field.chars().flat_map(char::to_uppercase).eq(column.chars()));
+    exact.or_else(folded).map(|(_, found)| found)
+}
+
 fn read_fields(json: &Value, columns: &[Field]) -> Outcome {
     let present = json.fields()?;
     let fields = columns.iter().map(|(name, column)| {
-        let upper = |field: &str| field.chars().flat_map(char::to_uppercase).eq(name.chars());
-        let folded = || present.iter().rfind(|(field, _)| upper(field)).map(|(_, value)| value);
-        let found = json.field(name).or_else(folded).unwrap_or(&Value::Null);
+        let found = find_field(present, name).unwrap_or(&Value::Null);
         Ok((name.clone(), read_json(found, column).map_err(|cause| cause.within(name))?))
     });
     fields.collect::<Result<_, _>>().map(Value::Object)

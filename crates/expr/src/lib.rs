@@ -2,7 +2,9 @@
 
 mod aggregate;
 pub mod annex;
+mod bulk;
 mod cast;
+mod column;
 mod compare;
 mod estimate;
 mod eval;
@@ -18,6 +20,8 @@ mod types;
 mod value;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Nulls, UserAggregate};
+pub use bulk::Bulk;
+pub use column::Column;
 pub use compare::Comparison;
 pub use expr::{Conversion, Definition, Expr, Row};
 pub use failure::Failure;

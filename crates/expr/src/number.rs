@@ -34,7 +34,7 @@ impl Arithmetic {
     }
 
     #[inline]
-    fn on_ints(self, a: i64, b: i64) -> Option<i64> {
+    pub(crate) fn on_ints(self, a: i64, b: i64) -> Option<i64> {
         match self {
             Self::Add => a.checked_add(b),
             Self::Subtract => a.checked_sub(b),

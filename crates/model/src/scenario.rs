@@ -190,8 +190,14 @@ impl Record {
     /// When it is sent, given when the line above it is.
     #[inline]
     pub fn arrival(&self, above: Millis) -> Millis {
-        self.arrives.unwrap_or(self.timestamp.max(above))
+        arrival(self.arrives, self.timestamp, above)
     }
+}
+
+/// A record arrives when it says, or else at its event time but not before the record `above` it.
+#[inline]
+pub fn arrival(arrives: Option<Millis>, timestamp: Millis, above: Millis) -> Millis {
+    arrives.unwrap_or(timestamp.max(above))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -41,9 +41,26 @@ impl Keys {
         self.0[1..].iter().any(|(_, key)| key.is_null())
     }
 
+    /// Whether a topic with keys in this format would have these very keys.
+    pub fn are_written_in(&self, format: KeyFormat) -> bool {
+        self.0[1..]
+            .iter()
+            .all(|(bytes, key)| !key.is_null() && with_bytes(key, format, |written| *written == **bytes))
+    }
+
     /// How many ids there are, the null key's included.
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+}
+
+fn with_bytes<T>(key: &Value, format: KeyFormat, take: impl FnOnce(&[u8]) -> T) -> T {
+    match (key, format) {
+        (Value::Text(text), _) if format != KeyFormat::Json => take(text.as_bytes()),
+        (&Value::Int(int), KeyFormat::Int) if let Ok(int) = i32::try_from(int) => take(&int.to_be_bytes()),
+        (Value::Int(int), KeyFormat::Long) => take(&int.to_be_bytes()),
+        (_, KeyFormat::Double) if let Some(double) = key.as_f64() => take(&double.to_be_bytes()),
+        _ => take(key.to_json().as_bytes()),
     }
 }
 
@@ -53,6 +70,8 @@ pub struct Interner {
     format: KeyFormat,
     keys: Keys,
     ids: FxHashMap<Rc<[u8]>, KeyId>,
+    /// Spares writing a number out each time.
+    ints: FxHashMap<i64, KeyId>,
 }
 
 impl Interner {
@@ -61,17 +80,19 @@ impl Interner {
     }
 
     pub fn intern(&mut self, key: &Value) -> KeyId {
-        match (key, self.format) {
-            (Value::Null, _) => NULL_KEY,
-            (Value::Text(text), format) if format != KeyFormat::Json => self.intern_as(text.as_bytes(), key),
-            (&Value::Int(int), KeyFormat::Int) if i64::from(int as i32) == int => {
-                self.intern_as(&(int as i32).to_be_bytes(), key)
-            }
-            (Value::Int(int), KeyFormat::Long) => self.intern_as(&int.to_be_bytes(), key),
-            _ => match key.as_f64().filter(|_| self.format == KeyFormat::Double) {
-                Some(double) => self.intern_as(&double.to_be_bytes(), key),
-                None => self.intern_as(key.to_json().as_bytes(), key),
-            },
+        let Value::Int(int) = *key else { return self.intern_written(key) };
+        self.ints.get(&int).copied().unwrap_or_else(|| {
+            let id = self.intern_written(key);
+            self.ints.insert(int, id);
+            id
+        })
+    }
+
+    fn intern_written(&mut self, key: &Value) -> KeyId {
+        if key.is_null() {
+            NULL_KEY
+        } else {
+            with_bytes(key, self.format, |bytes| self.intern_as(bytes, key))
         }
     }
 

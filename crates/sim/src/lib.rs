@@ -13,7 +13,6 @@ mod produce;
 mod pull;
 mod query;
 mod run;
-mod values;
 
 pub use clock::Clock;
 pub use job::{Job, Pace};
@@ -25,4 +24,4 @@ pub use preset::{AtEnd, Plan, Splits, Timekeeping};
 pub use produce::{Produced, place, produce};
 pub use query::{Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
 pub use run::{Inputs, Run, review, run, run_at_once};
-pub use values::{Column, Values};
+pub use tideline_expr::Column;

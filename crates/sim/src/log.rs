@@ -7,8 +7,7 @@ use tideline_expr::Value;
 use tideline_model::{KeyFormat, ResultKind};
 
 use crate::keys::Interner;
-use crate::values::select;
-use crate::{Column, KeyId, Keys, Numbering, Values};
+use crate::{Column, KeyId, Keys, Numbering};
 
 /// Each vector is a column with an item for every row, except where it says that it may be empty.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +18,7 @@ pub struct Log {
     pub timestamp: Vec<Millis>,
     pub key: Vec<KeyId>,
     pub keys: Rc<Keys>,
-    pub values: Values,
+    pub values: Column,
     pub tag: Vec<Tag>,
     /// Empty if no key is windowed.
     pub window: Vec<Window>,
@@ -156,6 +155,15 @@ impl Log {
     }
 }
 
+/// These rows of a column, or none of one that is left empty.
+fn select<T: Clone>(column: &[T], rows: &[u32]) -> Vec<T> {
+    if column.is_empty() {
+        Vec::new()
+    } else {
+        rows.iter().map(|&row| column[row as usize].clone()).collect()
+    }
+}
+
 /// One record on its way into a log.
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -173,7 +181,6 @@ pub struct Entry {
 pub struct LogBuilder {
     pub keys: Interner,
     log: Log,
-    values: Column,
 }
 
 impl LogBuilder {
@@ -193,7 +200,34 @@ impl LogBuilder {
         log.timestamp.push(entry.timestamp);
         log.key.push(entry.key);
         log.tag.push(Tag { windowed: entry.window.is_some(), ..entry.tag });
-        self.values.push(entry.value);
+        log.values.push(entry.value);
+    }
+
+    /// Adds records that are numbered from `first`, with an item for each in every column.
+    pub(crate) fn extend(
+        &mut self,
+        first: u32,
+        [clock, timestamp]: [&[Millis]; 2],
+        key: &[KeyId],
+        values: &Column,
+        tag: Tag,
+    ) {
+        let log = &mut self.log;
+        log.clock.extend_from_slice(clock);
+        log.arrived.extend(first..first + key.len() as u32);
+        log.timestamp.extend_from_slice(timestamp);
+        log.key.extend_from_slice(key);
+        log.tag.resize(log.key.len(), tag);
+        log.values.append(values);
+    }
+
+    /// Makes room at once, since WebAssembly never gives back what growing by steps leaves behind.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        let log = &mut self.log;
+        [&mut log.clock, &mut log.timestamp].into_iter().for_each(|column| column.reserve(rows));
+        [&mut log.arrived, &mut log.key].into_iter().for_each(|column| column.reserve(rows));
+        log.tag.reserve(rows);
+        log.values.reserve(rows);
     }
 
     /// The log, with every record on partition 0 until `Log::place` is called.
@@ -202,6 +236,6 @@ impl LogBuilder {
             self.log.window.resize(self.log.len(), Window::default());
         }
         let keys = self.keys.finish(&mut self.log.key);
-        Log { keys, values: Values::Whole(self.values), ..self.log }
+        Log { keys, ..self.log }
     }
 }

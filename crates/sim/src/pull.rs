@@ -12,9 +12,9 @@ use crate::{Log, Pace, Run};
 impl Run {
     /// Each row is an array with an item for each of the pull's columns.
     pub fn answer(&self, scenario: &Scenario, pull: &Pull, at: Moment) -> Result<Vec<Value>, Diagnostic> {
-        let pass = |steps, log: &Log| match Pace::unbroken(stateless::run(
+        let pass = |steps, log: Log| match Pace::unbroken(stateless::run(
             steps,
-            (log, Passage::Results),
+            (log.into(), Passage::Results),
             RESULTS,
             &Pace::default(),
         )) {
@@ -34,11 +34,11 @@ impl Run {
                 let aggregation = scenario.queries[query].aggregation.as_ref();
                 pass(
                     aggregation.map_or(&[][..], |aggregation| &aggregation.then),
-                    &self.queries[query].stored(at),
+                    self.queries[query].stored(at),
                 )?
             }
         };
-        let rows = pass(&pull.steps, &rows)?;
+        let rows = pass(&pull.steps, rows)?;
         Ok((0..rows.len()).map(|row| rows.value(row)).collect())
     }
 }

@@ -27,7 +27,7 @@ pub fn fields(stage: &Stage) -> Option<Vec<String>> {
         Value::Object(fields) => Some(fields.iter().map(|(name, _)| name.to_string()).collect::<Vec<_>>()),
         _ => None,
     };
-    if let tideline_sim::Values::Fields(fields) = &results.values {
+    if let tideline_sim::Column::Fields(fields) = &results.values {
         return Some(fields.iter().map(|(name, _)| name.to_string()).collect());
     }
     let mut sample =

@@ -5,7 +5,7 @@ use tideline_core::Arrange;
 use tideline_expr::Value;
 use tideline_model::{ResultKind, Scenario, Topic};
 
-use crate::{Entry, Log, LogBuilder, Run, Tag, Values};
+use crate::{Column, Entry, Log, LogBuilder, Run, Tag};
 
 pub fn offsets_log(scenario: &Scenario, topic: &Topic, run: &Run) -> Log {
     let histories = &run.groups;
@@ -42,9 +42,7 @@ pub fn offsets_log(scenario: &Scenario, topic: &Topic, run: &Run) -> Log {
         partitions.push(partition);
     }
     let mut log = log.finish();
-    if let Values::Whole(offsets) = log.values {
-        log.values = Values::Fields(vec![("offset".into(), offsets)]);
-    }
+    log.values = Column::Fields(vec![("offset".into(), log.values)]);
     log.place(partitions);
     log
 }

@@ -1,18 +1,19 @@
 //! Makes the records of a `generate` block.
 
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tideline_core::Random;
-use tideline_expr::{Expr, Row, Value};
+use tideline_expr::{Bulk, Column, Expr, Row, Value};
 use tideline_model::{
-    Diagnostic, Draw, Generator, Items, MAX_TIME, Millis, Recipe, Record, Scenario, Span, Spanned,
+    Delay, Diagnostic, Draw, Generator, Items, MAX_TIME, Millis, Recipe, Scenario, Span, Spanned,
 };
 
 use super::draw::{self, Urn};
-use super::script::Outbox;
+use super::script::{Batch, Outbox};
 use super::timetable::Timetable;
-use crate::Pace;
+use crate::{Interner, KeyId, Pace};
 
 /// How many records' worth of time it runs for.
 fn length(generator: &Generator) -> f64 {
@@ -49,12 +50,14 @@ pub async fn send(
         due: 0.0,
         spacing: stream(0),
         delays: stream(1),
-        key: Part::new(&generator.key, stream(2)),
-        value: Part::new(&generator.value, stream(3)),
+        draws: [(&generator.key, 2), (&generator.value, 3)]
+            .map(|(recipe, purpose)| Some((Urn::new(recipe.draw.as_ref()?), stream(purpose)))),
+        numbered_keys: FxHashMap::default(),
     };
-    for batch in Pace::batches(maker.count) {
-        batch.clone().try_for_each(|i| outbox.send(&maker.record(i)?))?;
-        pace.after(batch, maker.count).await;
+    for rows in Pace::batches(maker.count) {
+        let batch = maker.batch(rows.clone(), outbox.keys())?;
+        outbox.send_batch(&batch, generator.partition, maker.count - rows.end)?;
+        pace.after(rows, maker.count).await;
     }
     Ok(())
 }
@@ -69,89 +72,115 @@ struct Maker<'a> {
     due: f64,
     spacing: Random,
     delays: Random,
-    key: Part<'a>,
-    value: Part<'a>,
+    /// For the key and the value.
+    draws: [Option<(Urn, Random)>; 2],
+    /// For a key with one varying number, as in `'k' || i % 10`: the key for each.
+    numbered_keys: FxHashMap<i64, KeyId>,
+}
+
+/// What the expressions can read of the records that are being made.
+struct Drawn {
+    rows: Range<usize>,
+    index: Column,
+    key: Column,
+    value: Column,
 }
 
 impl Maker<'_> {
-    #[inline]
-    fn record(&mut self, i: usize) -> Result<Record, Diagnostic> {
-        let Generator { span, partition, delay, .. } = *self.generator;
-        let (drawn_key, drawn_value) = (self.key.draw(), self.value.draw());
-        let drawn = Row::new(
-            drawn_key.as_ref().unwrap_or(&Value::Null),
-            drawn_value.as_ref().unwrap_or(&Value::Null),
-        );
-        let mut row = Row { offset: i as u64, ..drawn };
-        row.timestamp = self.timestamp(i, &row)?;
-        let delay = delay.map(|delay| {
-            let length = draw::number(delay.length, &mut self.delays).max(0);
-            if self.delays.unit() < delay.share { length } else { 0 }
+    fn batch(&mut self, rows: Range<usize>, keys: &mut Interner) -> Result<Batch, Diagnostic> {
+        let generator = self.generator;
+        let [key, value] = self.draws.each_mut().map(|draw| match draw {
+            Some((urn, random)) => rows.clone().map(|_| urn.draw(random)).collect(),
+            None => Column::Same(Value::Null, rows.len()),
         });
-        let (timestamp, key, value) = (row.timestamp, self.key.compute(&row)?, self.value.compute(&row)?);
-        Ok(Record {
-            span,
-            timestamp,
-            arrives: delay.map(|delay| in_range(timestamp + delay, i, span)).transpose()?,
-            key: key.or(drawn_key).unwrap_or_default(),
-            value: value.or(drawn_value),
-            partition,
-            offset: None,
-        })
+        let index = Vec::from_iter(rows.start as i64..rows.end as i64).into();
+        let drawn = Drawn { rows, index, key, value };
+        let timestamp = self.timestamps(&drawn)?;
+        let arrives =
+            generator.delay.map(|delay| self.arrivals(delay, &timestamp, drawn.rows.start)).transpose()?;
+        let key = self.keys(&drawn, keys)?;
+        let value = match &generator.value {
+            Recipe { expr: Some(expr), .. } => Some(drawn.eval(expr)?),
+            Recipe { draw, .. } => draw.is_some().then_some(drawn.value),
+        };
+        Ok(Batch { timestamp, arrives, key, value })
     }
 
-    #[inline]
-    fn timestamp(&mut self, i: usize, row: &Row) -> Result<Millis, Diagnostic> {
+    fn timestamps(&mut self, drawn: &Drawn) -> Result<Vec<Millis>, Diagnostic> {
+        let mut times = Vec::with_capacity(drawn.rows.len());
         let Some(time) = &self.generator.time else {
-            self.due = match self.generator.irregular {
-                true => draw::lowest(self.count - i, self.due, self.length, &mut self.spacing),
-                false => i as f64,
-            };
-            return in_range(self.timetable.time_of(self.due), i, self.generator.span);
+            for i in drawn.rows.clone() {
+                self.due = match self.generator.irregular {
+                    true => draw::lowest(self.count - i, self.due, self.length, &mut self.spacing),
+                    false => i as f64,
+                };
+                times.push(in_range(self.timetable.time_of(self.due), i, self.generator.span)?);
+            }
+            return Ok(times);
         };
-        match evaluate(time, row)? {
-            Value::Int(elapsed) => in_range(self.origin.saturating_add(elapsed), i, time.span),
-            other => {
-                Err(Diagnostic::error(time.span, format!("for i = {i}, the time is {}", other.to_json()))
-                    .with_hint("it must be a whole number of milliseconds"))
+        let elapsed = drawn.eval(time)?;
+        for (row, i) in drawn.rows.clone().enumerate() {
+            match elapsed.get(row) {
+                Value::Int(elapsed) => {
+                    times.push(in_range(self.origin.saturating_add(elapsed), i, time.span)?)
+                }
+                other => {
+                    let error =
+                        Diagnostic::error(time.span, format!("for i = {i}, the time is {}", other.to_json()));
+                    return Err(error.with_hint("it must be a whole number of milliseconds"));
+                }
             }
         }
-    }
-}
-
-/// The key or the value.
-struct Part<'a> {
-    urn: Option<Urn>,
-    random: Random,
-    expr: Option<&'a Spanned<Expr>>,
-    /// For text with one varying part, as in `'k' || i % 10`: that part, and the text for each of its values.
-    texts: Option<(&'a Expr, FxHashMap<Value, Value>)>,
-}
-
-impl<'a> Part<'a> {
-    fn new(recipe: &'a Recipe, random: Random) -> Self {
-        let expr = recipe.expr.as_ref();
-        let texts = expr.and_then(|expr| sole_variable(&expr.value)).map(|part| (part, FxHashMap::default()));
-        Self { urn: recipe.draw.as_ref().map(Urn::new), random, expr, texts }
+        Ok(times)
     }
 
-    #[inline]
-    fn draw(&mut self) -> Option<Value> {
-        self.urn.as_ref().map(|urn| urn.draw(&mut self.random))
+    fn arrivals(&mut self, delay: Delay, times: &[Millis], first: usize) -> Result<Vec<Millis>, Diagnostic> {
+        let arrival = |(i, time): (usize, &Millis)| {
+            let length = draw::number(delay.length, &mut self.delays).max(0);
+            in_range(time + if self.delays.unit() < delay.share { length } else { 0 }, i, self.generator.span)
+        };
+        (first..).zip(times).map(arrival).collect()
     }
 
-    #[inline]
-    fn compute(&mut self, row: &Row) -> Result<Option<Value>, Diagnostic> {
-        let Some(expr) = self.expr else { return Ok(None) };
-        if let Some((part, texts)) = &mut self.texts
-            && let Ok(varying) = part.eval(row)
-        {
-            return Ok(Some(match texts.entry(varying) {
-                Entry::Occupied(known) => known.get().clone(),
-                Entry::Vacant(new) => new.insert(evaluate(expr, row)?).clone(),
-            }));
+    fn keys(&mut self, drawn: &Drawn, keys: &mut Interner) -> Result<Vec<KeyId>, Diagnostic> {
+        let mut intern_all =
+            |column: &Column| (0..column.len()).map(|row| keys.intern(&column.get(row))).collect();
+        let Some(key) = &self.generator.key.expr else { return Ok(intern_all(&drawn.key)) };
+        let Some(Column::Ints(numbers)) = sole_variable(&key.value).and_then(|part| drawn.in_bulk(part))
+        else {
+            return Ok(intern_all(&drawn.eval(key)?));
+        };
+        let mut ids = Vec::with_capacity(numbers.len());
+        for (row, &number) in numbers.iter().enumerate() {
+            ids.push(match self.numbered_keys.entry(number) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => *new.insert(keys.intern(&drawn.eval_row(key, row)?)),
+            });
         }
-        evaluate(expr, row).map(Some)
+        Ok(ids)
+    }
+}
+
+impl Drawn {
+    fn eval(&self, expr: &Spanned<Expr>) -> Result<Column, Diagnostic> {
+        self.in_bulk(&expr.value)
+            .map_or_else(|| (0..self.rows.len()).map(|row| self.eval_row(expr, row)).collect(), Ok)
+    }
+
+    fn in_bulk(&self, expr: &Expr) -> Option<Column> {
+        let leaf = |leaf: &Expr| match leaf {
+            Expr::Offset => Some(self.index.clone()),
+            Expr::Key => Some(self.key.clone()),
+            Expr::Value => Some(self.value.clone()),
+            _ => None,
+        };
+        Bulk { rows: self.rows.len(), leaf: &leaf }.eval(expr)
+    }
+
+    fn eval_row(&self, expr: &Spanned<Expr>, row: usize) -> Result<Value, Diagnostic> {
+        let (key, value, i) = (self.key.get(row), self.value.get(row), self.rows.start + row);
+        let outcome = expr.value.eval(&Row { offset: i as u64, ..Row::new(&key, &value) });
+        outcome.map_err(|failure| Diagnostic::error(expr.span, format!("for i = {i}, {failure}")))
     }
 }
 
@@ -159,13 +188,6 @@ fn sole_variable(expr: &Expr) -> Option<&Expr> {
     let Expr::Concat(parts) = expr else { return None };
     let mut varying = parts.iter().filter(|part| !matches!(part, Expr::Literal(_)));
     varying.next().filter(|_| varying.next().is_none())
-}
-
-#[inline]
-fn evaluate(expr: &Spanned<Expr>, row: &Row) -> Result<Value, Diagnostic> {
-    expr.value
-        .eval(row)
-        .map_err(|failure| Diagnostic::error(expr.span, format!("for i = {}, {failure}", row.offset)))
 }
 
 #[inline]

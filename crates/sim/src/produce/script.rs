@@ -2,11 +2,11 @@
 
 use tideline_core::Arrange;
 use tideline_model::{
-    Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId,
+    Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId, arrival,
 };
 
 use super::generate;
-use crate::{Entry, Log, LogBuilder, Pace, Tag};
+use crate::{Column, Entry, Interner, KeyId, Log, LogBuilder, Pace, Tag};
 
 /// What a browser tab has the memory for, with room for the results.
 const MAX_RECORDS: u64 = 20_000_000;
@@ -126,6 +126,14 @@ impl Block<'_> {
     }
 }
 
+/// Generated records, with an item for each in every column.
+pub struct Batch {
+    pub timestamp: Vec<Millis>,
+    pub arrives: Option<Vec<Millis>>,
+    pub key: Vec<KeyId>,
+    pub value: Option<Column>,
+}
+
 /// Where the records of one block go.
 pub struct Outbox<'a> {
     topic: &'a Topic,
@@ -149,8 +157,40 @@ impl Outbox<'_> {
         Ok(())
     }
 
-    #[inline]
-    pub fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
+    pub fn keys(&mut self) -> &mut Interner {
+        &mut self.log.keys
+    }
+
+    /// Sends generated records, of which so many are still `to_come`.
+    pub fn send_batch(
+        &mut self,
+        batch: &Batch,
+        partition: Option<Spanned<u16>>,
+        to_come: usize,
+    ) -> Result<(), Diagnostic> {
+        let Batch { timestamp, arrives, key, value } = batch;
+        let mut clock = Vec::with_capacity(key.len());
+        for (row, &timestamp) in timestamp.iter().enumerate() {
+            self.last = arrival(arrives.as_ref().map(|arrives| arrives[row]), timestamp, self.last);
+            clock.push(self.last);
+        }
+        if let Some((partition, &earliest)) = partition.zip(clock.iter().min()) {
+            super::placement::require(self.topic, partition, earliest)?;
+        }
+        let values = value.clone().unwrap_or(Column::Same(1.into(), key.len()));
+        self.log.extend(
+            self.place,
+            [&clock, timestamp],
+            key,
+            &values,
+            Tag { omitted: value.is_none(), ..Tag::default() },
+        );
+        self.log.reserve(to_come);
+        self.place += key.len() as u32;
+        Ok(())
+    }
+
+    fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
         let clock = record.arrival(self.last);
         if let Some(partition) = record.partition {
             super::placement::require(self.topic, partition, clock)?;

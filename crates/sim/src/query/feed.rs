@@ -4,26 +4,27 @@ use std::rc::Rc;
 
 use tideline_core::Millis;
 use tideline_expr::{Expr, Value};
-use tideline_model::{Aggregation, Grouping, KeyFormat, Outcome, Query, Span, TimeDomain};
+use tideline_model::{Aggregation, Grouping, KeyFormat, Outcome, Query, Span, Spanned, Step, TimeDomain};
 
+use super::sheet::{Key, Sheet};
 use super::steps::{Fault, Passing};
 use crate::preset::{NullKeys, Plan, Timekeeping};
-use crate::{Column, Interner, KeyId, Keys, Log, NULL_KEY, Pace, Values};
+use crate::{Column, Interner, KeyId, Keys, Log, NULL_KEY, Pace};
 
 /// In place of a key: the record reaches no aggregate, but moves time on its way.
 pub const BYPASS: KeyId = KeyId::MAX;
 
-/// Borrows the input's own columns wherever the query reads them as they are.
+/// Shares the input's own columns wherever the query reads them as they are.
 pub struct Feed {
     pub input: Rc<Log>,
     /// What the groups are called.
     pub keys: Rc<Keys>,
     group: Option<Vec<KeyId>>,
-    timestamp: Option<Vec<Millis>>,
+    timestamp: Option<Rc<Vec<Millis>>>,
     outcomes: Option<Vec<Outcome>>,
     domain: TimeDomain,
     /// The distinct arguments of the aggregates.
-    arguments: Vec<(Expr, Option<Column>)>,
+    arguments: Vec<(Expr, Column)>,
 }
 
 impl Feed {
@@ -35,71 +36,90 @@ impl Feed {
         key_format: KeyFormat,
         pace: &Pace,
     ) -> Result<Self, Fault> {
-        let mut arguments: Vec<(Expr, Option<Column>)> = Vec::new();
+        let (keys, domain) = (input.keys.clone(), plan.domain);
+        let mut feed = Self {
+            input: input.clone(),
+            keys,
+            group: None,
+            timestamp: None,
+            outcomes: None,
+            domain,
+            arguments: Vec::new(),
+        };
         for argument in aggregation.aggregates.iter().flat_map(|aggregate| &aggregate.call.args) {
-            if arguments.iter().all(|(known, _)| known != argument) {
-                arguments.push((argument.clone(), None));
+            if feed.arguments.iter().all(|(known, _)| known != argument) {
+                feed.arguments.push((argument.clone(), Column::default()));
             }
         }
-        let (keys, domain) = (input.keys.clone(), plan.domain);
-        let mut feed = Self { input, keys, group: None, timestamp: None, outcomes: None, domain, arguments };
-        if !feed.is_ready(query, aggregation, plan) {
-            feed.evaluate(query, aggregation, plan, key_format, pace).await?;
+        let mut grouper = Grouper::new(&input, &aggregation.grouping, plan, key_format);
+        match feed.take_columns(query, &mut grouper) {
+            Some(()) => pace.worked(grouper.group.len()).await,
+            None => feed.take_rows(query, aggregation, &mut grouper, pace).await?,
+        }
+        if !grouper.group.is_empty() {
+            feed.settle(grouper);
         }
         Ok(feed)
     }
 
-    fn is_ready(&self, query: &Query, aggregation: &Aggregation, plan: &Plan) -> bool {
-        let input = &*self.input;
-        let no_null_values = || match &input.values {
-            Values::Whole(column) => matches!(column, Column::Ints(_)),
-            Values::Fields(_) => (0..input.len()).all(|row| !input.is_tombstone(row)),
+    /// Leaves the grouper unused if every record's group is its own key.
+    fn take_columns(&mut self, query: &Query, grouper: &mut Grouper) -> Option<()> {
+        let (input, plan) = (grouper.input, grouper.plan);
+        let (early_steps, late_steps) = around_watermark(query, plan);
+        let sheet = Sheet::new(input)?.pass(early_steps)?;
+        let reach_watermark = sheet.kept.clone();
+        let sheet = sheet.pass(late_steps)?;
+        let columns: Vec<_> =
+            self.arguments.iter().map(|(argument, _)| sheet.eval(argument)).collect::<Option<_>>()?;
+        let key = if let Grouping::By(by) = grouper.grouping {
+            sheet.eval_key(&by.value)?
+        } else {
+            sheet.key.clone()
         };
-        let whole_values = matches!(input.values, Values::Whole(_));
-        query.steps.is_empty()
-            && aggregation.grouping == Grouping::ByKey
+        let is_as_it_was = matches!((grouper.grouping, &key, &sheet.kept), (Grouping::ByKey, Key::Own, None))
             && !input.keys.has_nameless()
-            && self.arguments.iter().all(|(argument, _)| stored(input, argument).is_some())
             && (plan.null_keys != NullKeys::Keep || !input.key.contains(&NULL_KEY))
-            && ((whole_values && !plan.drops_null_values) || no_null_values())
+            && !(plan.drops_null_values && sheet.value.loose().contains(&Value::Null));
+        for row in 0..if is_as_it_was { 0 } else { input.len() } {
+            match sheet.keeps(row) {
+                true => grouper.add(row, key.of(input, row).as_ref(), sheet.value.is_null(row)),
+                false => grouper.filter(reach_watermark.as_ref().is_none_or(|reach| reach[row])),
+            }
+        }
+        self.arguments.iter_mut().zip(columns).for_each(|((_, slot), column)| *slot = column);
+        self.timestamp = sheet.timestamp;
+        Some(())
     }
 
-    async fn evaluate(
+    async fn take_rows(
         &mut self,
         query: &Query,
         aggregation: &Aggregation,
-        plan: &Plan,
-        key_format: KeyFormat,
+        grouper: &mut Grouper<'_>,
         pace: &Pace,
     ) -> Result<(), Fault> {
-        let input = &*self.input;
-        let mut grouper = Grouper::new(input, &aggregation.grouping, plan, key_format);
-        let (mut group, mut timestamp) = (Vec::with_capacity(input.len()), Vec::with_capacity(input.len()));
-        let mut outcomes = Vec::with_capacity(input.len());
-        let mut columns = vec![Column::default(); self.arguments.len()];
-        let after_watermark = match plan.time {
-            Timekeeping::Records { splits, .. } if splits.at_source => query.steps.len(),
-            _ => query.watermark.steps_after,
-        };
-        let (early_steps, late_steps) = query.steps.split_at(query.steps.len() - after_watermark);
-        let mut bypassing = Vec::new();
+        let (input, (early_steps, late_steps)) = (grouper.input, around_watermark(query, grouper.plan));
+        let mut timestamp = Vec::with_capacity(input.len());
         for batch in Pace::batches(input.len()) {
             for row in batch.clone() {
                 let mut record = Passing::new(input, row);
-                let mut outcome = record.pass(early_steps)?;
-                if outcome == Outcome::Taken {
-                    outcome = record.pass(late_steps)?;
-                    bypassing.extend((outcome == Outcome::Filtered).then_some(row));
+                let early = record.pass(early_steps)?;
+                let outcome = if early == Outcome::Taken { record.pass(late_steps)? } else { early };
+                match (outcome, grouper.grouping) {
+                    (Outcome::Taken, Grouping::By(by)) => {
+                        grouper.add(row, Some(&record.eval(&by.value, by.span)?), record.value.is_null())
+                    }
+                    (Outcome::Taken, _) => grouper.add(row, record.new_key.as_ref(), record.value.is_null()),
+                    (Outcome::Filtered, _) => grouper.filter(early == Outcome::Taken),
+                    (outcome, _) => grouper.skip(outcome),
                 }
-                let key = match outcome {
-                    Outcome::Taken => grouper.group(row, &record)?,
-                    outcome => Err(outcome),
-                };
-                outcomes.push(key.err().unwrap_or_default());
-                group.push(key.unwrap_or(NULL_KEY));
                 timestamp.push(record.timestamp);
-                for ((argument, _), column) in self.arguments.iter().zip(&mut columns) {
-                    let value = if key.is_ok() { argument.eval(&record.row()) } else { Ok(Value::Int(0)) };
+                for (argument, column) in &mut self.arguments {
+                    let value = if grouper.group[row] == NULL_KEY {
+                        Ok(Value::Int(0))
+                    } else {
+                        argument.eval(&record.row())
+                    };
                     column.push(
                         value.map_err(|failure| Fault::new(row, user(aggregation, argument), &failure))?,
                     );
@@ -107,16 +127,18 @@ impl Feed {
             }
             pace.after(batch, input.len()).await;
         }
-        if aggregation.grouping == Grouping::ByKey {
-            // So that a key whose records were all left out still has a lane.
-            grouper.keys.adopt(&input.keys);
-        }
-        self.keys = grouper.keys.finish(&mut group);
-        bypassing.into_iter().for_each(|row| group[row] = BYPASS);
-        (self.group, self.timestamp) = (Some(group), (timestamp != input.timestamp).then_some(timestamp));
-        self.outcomes = Some(outcomes);
-        self.arguments.iter_mut().zip(columns).for_each(|((_, slot), column)| *slot = Some(column));
+        self.timestamp = (timestamp != input.timestamp).then(|| timestamp.into());
         Ok(())
+    }
+
+    fn settle(&mut self, Grouper { input, grouping, mut keys, mut group, outcomes, bypassing, .. }: Grouper) {
+        if *grouping == Grouping::ByKey {
+            // So that a key whose records were all left out still has a lane.
+            keys.adopt(&input.keys);
+        }
+        self.keys = keys.finish(&mut group);
+        bypassing.into_iter().for_each(|row| group[row as usize] = BYPASS);
+        (self.group, self.outcomes) = (Some(group), Some(outcomes));
     }
 
     /// `Outcome::Taken` if the record reaches the aggregate.
@@ -147,26 +169,19 @@ impl Feed {
 
     /// The values of an argument of the aggregates.
     pub fn argument(&self, argument: &Expr) -> &Column {
-        let evaluated = self
-            .arguments
-            .iter()
-            .find(|(known, _)| known == argument)
-            .and_then(|(_, column)| column.as_ref());
-        evaluated
-            .or_else(|| stored(&self.input, argument))
-            .expect("each argument is stored or has been evaluated")
+        let found = self.arguments.iter().find(|(known, _)| known == argument);
+        &found.expect("each argument has been evaluated").1
     }
 }
 
-/// The input's own column for an argument, if it has one.
-fn stored<'a>(input: &'a Log, argument: &Expr) -> Option<&'a Column> {
-    match (&input.values, argument) {
-        (Values::Whole(column), Expr::Value) => Some(column),
-        (Values::Fields(fields), Expr::Field(object, name)) if **object == Expr::Value => {
-            fields.iter().rfind(|(field, _)| field == name).map(|(_, column)| column)
-        }
-        _ => None,
-    }
+type Steps<'a> = &'a [Spanned<Step>];
+
+/// The steps before and after the place where records move time.
+fn around_watermark<'a>(query: &'a Query, plan: &Plan) -> (Steps<'a>, Steps<'a>) {
+    query.steps.split_at(match plan.time {
+        Timekeeping::Records { splits, .. } if splits.at_source => 0,
+        _ => query.steps.len() - query.watermark.steps_after,
+    })
 }
 
 /// The first aggregate that has this argument.
@@ -180,33 +195,73 @@ struct Grouper<'a> {
     grouping: &'a Grouping,
     plan: &'a Plan,
     keys: Interner,
-    /// The ids of the input's own keys, where those are the groups.
-    adopted: Vec<KeyId>,
+    /// The group of each of the input's keys, where that is the group, once it is needed.
+    own: Vec<Option<KeyId>>,
+    /// For each record so far.
+    group: Vec<KeyId>,
+    outcomes: Vec<Outcome>,
+    /// The rows that moved time before a filter removed them.
+    bypassing: Vec<u32>,
 }
 
 impl<'a> Grouper<'a> {
     fn new(input: &'a Log, grouping: &'a Grouping, plan: &'a Plan, format: KeyFormat) -> Self {
-        Self { input, grouping, plan, keys: Interner::new(format), adopted: Vec::new() }
+        let (keys, own) = (Interner::new(format), vec![None; input.keys.count()]);
+        Self {
+            input,
+            grouping,
+            plan,
+            keys,
+            own,
+            group: Vec::new(),
+            outcomes: Vec::new(),
+            bypassing: Vec::new(),
+        }
     }
 
-    /// The record's group, or why it has none.
-    fn group(&mut self, row: usize, record: &Passing) -> Result<Result<KeyId, Outcome>, Fault> {
-        let (key, without) = match self.grouping {
-            Grouping::ByKey if record.new_key.is_some() => (self.keys.intern(record.key()), Outcome::NullKey),
-            Grouping::ByKey => {
-                if self.adopted.is_empty() {
-                    self.adopted = self.keys.adopt(&self.input.keys);
-                }
-                (self.adopted[self.input.key[row] as usize], Outcome::NullKey)
-            }
-            Grouping::By(by) => (self.keys.intern(&record.eval(&by.value, by.span)?), Outcome::NullGroup),
-            Grouping::Together => (self.keys.nameless(), Outcome::NullGroup),
+    /// Notes the next record, whose group is `key` or else its own key.
+    #[inline]
+    fn add(&mut self, row: usize, key: Option<&Value>, has_null_value: bool) {
+        let id = match (self.grouping, key) {
+            (Grouping::Together, _) => self.keys.nameless(),
+            (_, Some(key)) => self.keys.intern(key),
+            (_, None) => *self.own[self.input.key[row] as usize]
+                .get_or_insert_with(|| self.keys.intern(self.input.key(row))),
         };
-        Ok(match key {
-            NULL_KEY if self.plan.null_keys != NullKeys::Keep => Err(without),
-            _ if self.plan.drops_null_values && record.value.is_null() => Err(Outcome::NullValue),
-            NULL_KEY => Ok(self.keys.nameless()),
-            key => Ok(key),
-        })
+        match id {
+            NULL_KEY if self.plan.null_keys != NullKeys::Keep => {
+                self.skip(if *self.grouping == Grouping::ByKey {
+                    Outcome::NullKey
+                } else {
+                    Outcome::NullGroup
+                });
+            }
+            _ if self.plan.drops_null_values && has_null_value => self.skip(Outcome::NullValue),
+            NULL_KEY => {
+                let nameless = self.keys.nameless();
+                self.note(nameless, Outcome::Taken);
+            }
+            _ => self.note(id, Outcome::Taken),
+        }
+    }
+
+    fn filter(&mut self, has_moved_time: bool) {
+        self.bypassing.extend(has_moved_time.then_some(self.group.len() as u32));
+        self.skip(Outcome::Filtered);
+    }
+
+    #[inline]
+    fn skip(&mut self, outcome: Outcome) {
+        self.note(NULL_KEY, outcome);
+    }
+
+    #[inline]
+    fn note(&mut self, group: KeyId, outcome: Outcome) {
+        if self.group.is_empty() {
+            self.group.reserve_exact(self.input.len());
+            self.outcomes.reserve_exact(self.input.len());
+        }
+        self.group.push(group);
+        self.outcomes.push(outcome);
     }
 }

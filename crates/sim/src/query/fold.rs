@@ -1,6 +1,7 @@
 //! A query's aggregates in the form that the operator takes.
 
 use std::cell::{Cell as Flag, RefCell};
+use std::rc::Rc;
 
 use tideline_core::{Aggregate, Cell};
 use tideline_expr::{Accumulator, AggregateFunction, Expr, Failure, Value};
@@ -125,7 +126,7 @@ impl Fold for IntSum<'_> {
     fn results<'a>(&self, field: usize, cells: impl Iterator<Item = &'a Cell<i64>>, column: &mut Column) {
         match column {
             Column::Ints(ints) if self.fields[field].call.function != AggregateFunction::Avg => {
-                ints.extend(cells.map(self.whole(field)));
+                Rc::make_mut(ints).extend(cells.map(self.whole(field)));
             }
             _ => cells.for_each(|cell| column.push(self.result(field, cell))),
         }
@@ -151,10 +152,7 @@ impl<'a> General<'a> {
         let columns =
             |field: &Field| field.call.args.iter().map(|argument| feed.argument(argument)).collect();
         let columns: Vec<Vec<_>> = fields.iter().map(columns).collect();
-        let rounds = |column: &&Column| match column {
-            Column::Ints(_) => false,
-            Column::Mixed(values) => values.iter().any(|value| matches!(value, Value::Double(_))),
-        };
+        let rounds = |column: &&Column| column.loose().iter().any(|value| matches!(value, Value::Double(_)));
         let is_order_free =
             fields.iter().all(|field| field.call.is_order_free()) && !columns.iter().flatten().any(rounds);
         Self { fields, columns, is_order_free, arguments: RefCell::default(), fault: RefCell::default() }

@@ -7,6 +7,7 @@ mod fold;
 mod results;
 mod rounds;
 mod shares;
+mod sheet;
 pub(crate) mod stateless;
 mod steps;
 mod store;
@@ -69,7 +70,8 @@ impl QueryRun {
         let key_format = scenario.topics[query.to].key_format;
         let Some((aggregation, plan)) = query.aggregation.as_ref().zip(plan) else {
             let (results, outcomes) =
-                stateless::run(&query.steps, (&input, Passage::Records(key_format)), room, pace).await?;
+                stateless::run(&query.steps, (input.clone(), Passage::Records(key_format)), room, pace)
+                    .await?;
             return Ok(Self {
                 results: results.into(),
                 decisions: Decisions::of(outcomes),
@@ -91,7 +93,7 @@ impl QueryRun {
         if !aggregation.publish.is_empty() {
             let passed = stateless::run(
                 &aggregation.publish,
-                (&results, Passage::Records(KeyFormat::Text)),
+                (results.clone(), Passage::Records(KeyFormat::Text)),
                 room,
                 pace,
             )
@@ -101,7 +103,7 @@ impl QueryRun {
             published = Some(log.into());
         }
         if !aggregation.then.is_empty() {
-            let passed = stateless::run(&aggregation.then, (&results, Passage::Results), room, pace).await;
+            let passed = stateless::run(&aggregation.then, (results, Passage::Results), room, pace).await;
             results = passed.map_err(|fault| Fault { row: None, ..fault })?.0.into();
         }
         Ok(Self {

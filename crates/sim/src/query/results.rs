@@ -7,7 +7,7 @@ use super::feed::Feed;
 use super::fold::Fold;
 use super::task::{Halt, Mark, Outlet};
 use crate::preset::{Plan, Stamp};
-use crate::{Column, KeyId, Log, Tag, Values};
+use crate::{Column, KeyId, Log, Tag};
 
 /// A guess from the first few results may be far out, so room grows by no more than this at a time.
 const MOST_GROWTH: usize = 32;
@@ -64,7 +64,7 @@ impl<'a> Results<'a> {
 
     pub fn finish(mut self, aggregation: &Aggregation) -> (Log, Decisions) {
         let names = aggregation.aggregates.iter().map(|aggregate| aggregate.name.clone());
-        let values = Values::Fields(names.zip(self.fields).collect());
+        let values = Column::Fields(names.zip(self.fields).collect());
         let mut log = Log { keys: self.feed.keys.clone(), values, ..self.log };
         if self.keys.is_some() {
             let mut rows: Vec<u32> = (0..log.len() as u32).collect();

@@ -1,11 +1,16 @@
 //! What happens to each record on its own, before any aggregate.
 
+use std::ops::RangeInclusive;
+
 use tideline_core::{MAX_TIME, Millis};
 use tideline_expr::{Expr, Failure, Row, Value};
 use tideline_model::{Misfit, Outcome, ResultKind, Span, Spanned, Step};
 
 use crate::Log;
 use crate::limits::RESULTS;
+
+/// What a step may make a record's timestamp.
+pub const TIMES: RangeInclusive<Millis> = 0..=MAX_TIME;
 
 /// A record on its way through the steps.
 #[derive(Clone)]
@@ -115,7 +120,7 @@ impl<'a> Passing<'a> {
                         "the timestamp {time} is over 4,000 years from 1970"
                     )));
                 }
-                Value::Int(time @ 0..) => self.timestamp = time,
+                Value::Int(time) if TIMES.contains(&time) => self.timestamp = time,
                 _ => return Ok(false),
             },
             Step::Explode(_) | Step::FilterTable(_) | Step::Limit(_) => {}

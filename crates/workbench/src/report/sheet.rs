@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tideline_expr::Value;
 use tideline_model::{Millis, TopicId};
-use tideline_sim::{Log, Values};
+use tideline_sim::{Column, Log};
 
 use crate::Session;
 
@@ -25,8 +25,8 @@ impl Columns {
         let mut columns = Self::default();
         for log in logs {
             match &log.values {
-                Values::Fields(fields) => columns.add(fields.iter().map(|(name, _)| name)),
-                Values::Whole(_) => (0..log.len()).for_each(|row| match log.value(row) {
+                Column::Fields(fields) => columns.add(fields.iter().map(|(name, _)| name)),
+                _ => (0..log.len()).for_each(|row| match log.value(row) {
                     Value::Object(fields) if !fields.is_empty() => {
                         columns.add(fields.iter().map(|(name, _)| name))
                     }

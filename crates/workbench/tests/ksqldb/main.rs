@@ -1,5 +1,6 @@
 //! ksqlDB from text to results.
 
+mod columns;
 mod expressions;
 mod functions;
 mod mutations;

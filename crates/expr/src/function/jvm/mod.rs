@@ -6,6 +6,7 @@ mod number;
 mod object;
 mod text;
 
+pub(crate) use self::number::CONVERSIONS;
 use super::Function;
 
 /// What pasted code may call, under the heading that it has in the reference.

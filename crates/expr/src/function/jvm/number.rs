@@ -38,6 +38,9 @@ pub(super) const OPERATORS: &[Function] = &[
     scalar("BigDecimal", &[], "", Strict(decimal)),
 ];
 
+/// The operators that only change a whole number's type or width.
+pub(crate) const CONVERSIONS: [&str; 5] = ["(int)", "(long)", "unbox", "Integer", "Long"];
+
 const OF_TWO: &[&str] = &["(N, N) N"];
 const REAL: &[&str] = &["(double) double"];
 const EXACT: &[&str] = &["(BigDecimal, BigDecimal) BigDecimal"];

@@ -1,0 +1,82 @@
+//! Whenever the column evaluator answers, it agrees with the row evaluator.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use tideline_expr::{
+    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Expr, Format, Row, Type, Value,
+};
+
+fn json(text: &str) -> Value {
+    Value::from_json(text).unwrap()
+}
+
+fn scalar() -> impl Strategy<Value = Value> {
+    let odd = ["null", "true", "false", "1.50", r#""7""#, r#""a""#, "4294967297", "9223372036854775807"];
+    prop_oneof![5 => (-3..4i64).prop_map(Value::Int), 1 => select(odd.map(json).to_vec())]
+}
+
+fn rows() -> impl Strategy<Value = Vec<Value>> {
+    let object = (scalar(), scalar()).prop_map(|(a, b)| Value::object([("a".into(), a), ("B".into(), b)]));
+    prop_oneof![prop::collection::vec(scalar(), 1..4), prop::collection::vec(object, 1..4)]
+}
+
+fn conversion() -> impl Strategy<Value = Conversion> {
+    let types = vec![Type::Int, Type::BigInt, Type::Time, Type::String, Type::Double, Type::decimal(1, 0)];
+    (select(types), 0..4).prop_map(|(to, how)| {
+        let read = |bare, names: &[&str]| {
+            let columns = names.iter().map(|&name| (name.into(), to.clone())).collect();
+            Conversion::Read(Codec { format: Format::Json, columns, bare })
+        };
+        match how {
+            0 => read(true, &["A"]),
+            1 => read(false, &["A", "B", "C"]),
+            2 => Conversion::Cast { from: Type::Timestamp, to },
+            _ => Conversion::Cast { from: Type::Any, to },
+        }
+    })
+}
+
+fn expr() -> impl Strategy<Value = Expr> {
+    use {Arithmetic::*, Comparison::*};
+    let reads = vec![Expr::Value, Expr::Value.field("a"), Expr::Value.field("B")];
+    prop_oneof![scalar().prop_map(Expr::Literal), select(reads)].prop_recursive(3, 16, 3, |inner| {
+        let list = || prop::collection::vec(inner.clone(), 1..3);
+        let operand = || inner.clone().prop_map(Box::new);
+        prop_oneof![
+            (select(&[Add, Multiply, Divide, Remainder]), operand(), operand())
+                .prop_map(|(op, a, b)| Expr::Arithmetic(op, a, b)),
+            (select(&[Equal, NotEqual, Less, GreaterOrEqual]), operand(), operand())
+                .prop_map(|(op, a, b)| Expr::Compare(op, a, b)),
+            (select(&[Expr::And as fn(_) -> _, Expr::Or, Expr::Concat, Expr::Array]), list())
+                .prop_map(|(make, list)| make(list)),
+            (select(&[Expr::Not as fn(_) -> _, Expr::IsNull, Expr::Try, Expr::Required]), operand())
+                .prop_map(|(make, it)| make(it)),
+            (prop::collection::vec((inner.clone(), inner.clone()), 1..3), operand())
+                .prop_map(|(branches, last)| Expr::Case(branches, last)),
+            (inner.clone(), conversion()).prop_map(|(operand, conversion)| operand.convert(conversion)),
+            inner.clone().prop_map(|field| Expr::Object(vec![("a".into(), field)])),
+            list().prop_map(|args| Expr::builtin("COALESCE", args)),
+        ]
+    })
+}
+
+#[test]
+fn columns_give_what_rows_give() {
+    let config =
+        Config { cases: 6000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let answered = std::cell::Cell::new(0);
+    let outcome = TestRunner::new(config).run(&(expr(), rows()), |(expr, rows)| {
+        let column: Column = rows.iter().cloned().collect();
+        let bulk = Bulk { rows: rows.len(), leaf: &|leaf| (*leaf == Expr::Value).then(|| column.clone()) };
+        if let Some(results) = bulk.eval(&expr) {
+            answered.set(answered.get() + 1);
+            for (row, value) in rows.iter().enumerate() {
+                prop_assert_eq!(Ok(results.get(row)), expr.eval(&Row::new(&Value::Null, value)));
+            }
+        }
+        Ok(())
+    });
+    outcome.unwrap();
+    assert!(answered.get() > 1500, "it answered only {} times", answered.get());
+}

@@ -1,0 +1,126 @@
+//! A log after its steps, worked out a column at a time. Where that gives up, the steps go record by record.
+
+use std::rc::Rc;
+
+use tideline_core::Millis;
+use tideline_expr::{Bulk, Column, Expr, Value};
+use tideline_model::{Spanned, Step};
+
+use super::steps::TIMES;
+use crate::Log;
+
+pub struct Sheet<'a> {
+    input: &'a Log,
+    pub key: Key,
+    pub value: Column,
+    /// Without them, the input's own.
+    pub timestamp: Option<Rc<Vec<Millis>>>,
+    /// Which rows pass the filters. Without it, all do.
+    pub kept: Option<Vec<bool>>,
+}
+
+#[derive(Clone)]
+pub enum Key {
+    /// The input's own.
+    Own,
+    /// One for each of the input's keys, from which alone it follows.
+    ById(Column),
+    ByRow(Column),
+}
+
+impl Key {
+    /// What has replaced a row's own key.
+    #[inline]
+    pub fn of(&self, input: &Log, row: usize) -> Option<Value> {
+        match self {
+            Self::Own => None,
+            Self::ById(keys) => Some(keys.get(input.key[row] as usize)),
+            Self::ByRow(keys) => Some(keys.get(row)),
+        }
+    }
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(input: &'a Log) -> Option<Self> {
+        let has_tombstones = !input.window.is_empty() && (0..input.len()).any(|row| input.is_tombstone(row));
+        let sheet =
+            || Self { input, key: Key::Own, value: input.values.clone(), timestamp: None, kept: None };
+        (!has_tombstones && !input.is_empty()).then(sheet)
+    }
+
+    pub fn pass(mut self, steps: &[Spanned<Step>]) -> Option<Self> {
+        steps.iter().try_for_each(|step| self.take(&step.value)).map(|()| self)
+    }
+
+    pub fn keeps(&self, row: usize) -> bool {
+        self.kept.as_ref().is_none_or(|kept| kept[row])
+    }
+
+    pub fn eval(&self, expr: &Expr) -> Option<Column> {
+        Bulk { rows: self.input.len(), leaf: &|leaf| self.leaf(leaf) }.eval(expr)
+    }
+
+    /// Evaluates once for each key, if the key is all that the expression reads.
+    pub fn eval_key(&self, expr: &Expr) -> Option<Key> {
+        let ids = self.input.keys.count();
+        let own = || (0..ids).map(|id| self.input.keys.value(id as u32).clone());
+        let keys = |leaf: &Expr| match (leaf, &self.key) {
+            (Expr::Key, Key::Own) => Some(own().collect()),
+            (Expr::Key, Key::ById(keys)) => Some(keys.clone()),
+            _ => None,
+        };
+        match (Bulk { rows: ids, leaf: &keys }).eval(expr) {
+            Some(keys) if own().enumerate().all(|(id, own)| keys.get(id) == own) => Some(Key::Own),
+            Some(keys) => Some(Key::ById(keys)),
+            None => self.eval(expr).map(Key::ByRow),
+        }
+    }
+
+    fn take(&mut self, step: &Step) -> Option<()> {
+        match step {
+            Step::Filter(condition) => {
+                match (Bulk { rows: self.input.len(), leaf: &|leaf| self.leaf(leaf) }).truths(condition)? {
+                    Column::Truths(holds) => match &mut self.kept {
+                        Some(kept) => kept.iter_mut().zip(&*holds).for_each(|(kept, holds)| *kept &= holds),
+                        None => self.kept = Some(Rc::unwrap_or_clone(holds)),
+                    },
+                    Column::Same(Value::Bool(true), _) => {}
+                    _ => self.kept = Some(vec![false; self.input.len()]),
+                }
+            }
+            Step::Map(value) => self.value = self.eval(value)?,
+            Step::Rewrite { key, value } | Step::Read { key, value } => {
+                let key = key.as_ref().map_or_else(|| Some(self.key.clone()), |key| self.eval_key(key))?;
+                (self.key, self.value) = (key, self.eval(value)?);
+            }
+            Step::Retime(time) => match self.eval(time)? {
+                Column::Ints(times) if times.iter().all(|time| TIMES.contains(time)) => {
+                    self.timestamp = Some(times)
+                }
+                _ => return None,
+            },
+            Step::Explode(_) | Step::FilterTable(_) | Step::Limit(_) => return None,
+        }
+        Some(())
+    }
+
+    fn leaf(&self, leaf: &Expr) -> Option<Column> {
+        let (input, rows) = (self.input, 0..self.input.len());
+        let ints = |int: &dyn Fn(usize) -> i64| Column::from(rows.clone().map(int).collect::<Vec<_>>());
+        let is_windowed = || input.tag.iter().all(|tag| tag.windowed);
+        Some(match (leaf, &self.key) {
+            (Expr::Value, _) => self.value.clone(),
+            (Expr::Key, Key::Own) => rows.map(|row| input.key(row).clone()).collect(),
+            (Expr::Key, Key::ById(keys)) => keys.select(&input.key),
+            (Expr::Key, Key::ByRow(keys)) => keys.clone(),
+            (Expr::Timestamp, _) => {
+                self.timestamp.clone().map_or_else(|| input.timestamp.clone().into(), Column::Ints)
+            }
+            (Expr::Partition, _) => ints(&|row| input.partition(row).into()),
+            (Expr::Offset, _) => ints(&|row| input.offset(row)),
+            (Expr::WindowStart, _) if is_windowed() => ints(&|row| input.window[row].start),
+            (Expr::WindowEnd, _) if is_windowed() => ints(&|row| input.window[row].end),
+            _ => return None,
+        })
+    }
+}
