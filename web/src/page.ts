@@ -70,7 +70,7 @@ class LateEditor {
   }
 }
 
-function download(name: string, content: Blob | string | null): void {
+function download(name: string, content: BlobPart | null): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([content ?? ""]));
   link.download = name;

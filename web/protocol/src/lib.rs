@@ -4,7 +4,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tideline_model::{
-    Assistance, Change, Diagnostic, Edit, Focus, Moment, Study, StudyView, Summary, Token, View,
+    Assistance, Change, Diagnostic, Edit, Focus, Moment, Study, StudyView, Summary, Target, Token, View,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -33,6 +33,8 @@ pub enum Request {
         completing: bool,
     },
     Print(Printout),
+    /// The latest text as a project. Answered by `Exported`.
+    Export(Target),
     /// A time as a scenario writes it. Answered by `Sought`.
     Seek(String),
     /// A catalogue, for all that is said from now on.
@@ -72,6 +74,8 @@ pub enum Reply {
         assistance: Option<Assistance>,
     },
     Printed(Printout, String),
+    /// A zip archive, or why there is none.
+    Exported(Target, Result<Vec<u8>, Diagnostic>),
 }
 
 /// What is in view.

@@ -2,7 +2,7 @@
 
 use tideline_chart::Chart;
 use tideline_exchange::embed::Embedding;
-use tideline_model::{Change, Edit, Interval, Millis, Selection, Span, Study};
+use tideline_model::{Change, Edit, Interval, Millis, Selection, Span, Study, Target};
 use yew::Callback;
 
 use crate::host::Listing;
@@ -42,6 +42,7 @@ pub enum Action {
     Obey(String, String),
     NotPacked,
     Save(Format),
+    Export(Target),
     Dismiss,
 
     Select(Option<Selection>),

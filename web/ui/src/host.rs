@@ -17,6 +17,8 @@ extern "C" {
     pub fn opening(this: &Host) -> Option<Vec<u8>>;
     #[wasm_bindgen(method)]
     pub fn download(this: &Host, name: &str, content: &str);
+    #[wasm_bindgen(method, js_name = download)]
+    pub fn download_bytes(this: &Host, name: &str, content: &[u8]);
     #[wasm_bindgen(method, js_name = downloadCanvas)]
     pub fn download_canvas(this: &Host, name: &str, canvas: &HtmlCanvasElement);
     #[wasm_bindgen(method)]

@@ -1,6 +1,7 @@
 //! Hands the user files.
 
 use tideline_chart::{Frame, Picture};
+use tideline_model::Target;
 use tideline_protocol::Printout;
 use wasm_bindgen::closure::Closure;
 
@@ -65,10 +66,18 @@ pub fn page(host: &Host, state: &State, send: Send) {
     host.download_page(&file_name(state, Format::Page), &state.text, &failed);
 }
 
+pub fn project(host: &Host, state: &State, target: Target, zip: &[u8]) {
+    host.download_bytes(&format!("{}-{}.zip", stem(state), target.word()), zip);
+}
+
 fn file_name(state: &State, format: Format) -> String {
+    format!("{}.{}", stem(state), format.extension())
+}
+
+fn stem(state: &State) -> String {
     let title = state.summary.title.as_deref().unwrap_or_default();
     let words = title.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric());
     let name =
         words.filter(|word| !word.is_empty()).take(8).collect::<Vec<_>>().join("-").to_ascii_lowercase();
-    format!("{}.{}", if name.is_empty() { "tideline" } else { &name }, format.extension())
+    if name.is_empty() { "tideline".into() } else { name }
 }

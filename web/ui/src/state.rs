@@ -58,6 +58,7 @@ pub enum Status {
 }
 
 pub enum Notice {
+    NotExported(Diagnostic),
     BadLink(LinkError),
     /// A link took the place of this draft.
     DraftKept(String),

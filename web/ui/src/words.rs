@@ -1,6 +1,6 @@
 //! Everything that the page says in its own words, which are in `web/ui/messages/en.txt`.
 
-use tideline_model::{Counts, Engine};
+use tideline_model::{Counts, Diagnostic, Engine};
 use tideline_words::{Catalogue, say};
 
 use crate::host::window;
@@ -39,6 +39,11 @@ pub fn release(engine: Engine) -> Option<String> {
 
 pub fn format(format: Format) -> &'static str {
     word(&format!("format-{}", format.extension()))
+}
+
+pub fn not_exported(Diagnostic { message, hint, .. }: &Diagnostic) -> String {
+    let cause = hint.as_ref().map_or(message.clone(), |hint| format!("{message}; {hint}"));
+    say!(WORDS, "page-not-exported", cause)
 }
 
 pub fn working(percent: u8) -> String {

@@ -81,6 +81,10 @@ impl Engine {
                 tideline_words::translate(catalogue);
                 return None;
             }
+            Request::Export(target) => {
+                let files = workbench::export(&self.text, workbench::read(&self.text), target);
+                Reply::Exported(target, files.map(|files| workbench::zip(&files)))
+            }
             Request::Print(printout) => {
                 let session = &self.shown.as_ref()?.session;
                 let text = match printout {

@@ -165,6 +165,7 @@ impl App {
             Action::Obey(verb, argument) => self.obey(verb, argument),
             Action::NotPacked => return self.decline("page-not-packed"),
             Action::Save(format) => self.save(format),
+            Action::Export(target) => self.engine.send(&Request::Export(target)),
             Action::Dismiss => state.notice = None,
 
             Action::Select(selected) => return self.refocus(|focus| focus.selected = selected),

@@ -8,7 +8,7 @@ use tideline_protocol::{Reply, Sight};
 use super::App;
 use crate::host::window;
 use crate::save::{self, Format};
-use crate::state::Status;
+use crate::state::{Notice, Status};
 use crate::words;
 
 impl App {
@@ -46,6 +46,11 @@ impl App {
             }
             Reply::Changed { revision, edits } => return self.apply(revision, &edits),
             Reply::Assisted { ticket, assistance } => self.editor.assist(ticket, assistance),
+            Reply::Exported(target, Ok(zip)) => save::project(&self.host, &self.state, target, &zip),
+            Reply::Exported(_, Err(refusal)) => {
+                self.state.notice = Some(Notice::NotExported(refusal));
+                return true;
+            }
             Reply::Printed(_, json) if self.state.embedding.is_some() => self.tell("results", &json),
             Reply::Printed(printout, text) => {
                 save::text(&self.host, &self.state, Format::Results(printout), &text)

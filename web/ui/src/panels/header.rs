@@ -2,7 +2,7 @@
 
 use js_sys::Date;
 use tideline_exchange::link::SAFE_LENGTH;
-use tideline_model::{Change, Engine, Study};
+use tideline_model::{Change, Engine, Study, Target};
 use wasm_bindgen::JsValue;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
@@ -34,6 +34,11 @@ pub fn view(state: &State, send: &Send) -> Html {
                         <li>{item("save", words::format(format), &format!(".{}", format.extension()), send, Action::Save(format))}</li>
                     })}
                 </ul>
+                <button popovertarget="export">{word("page-export")}</button>
+                <div id="export" popover="auto">
+                    <ul>{for Target::ALL.map(|target| html! { <li>{item("export", target.name(), ".zip", send, Action::Export(target))}</li> })}</ul>
+                    <p>{word("page-export-holds")}</p>
+                </div>
                 <button class="solid" popovertarget="share" onclick={on(send, Action::Share)}>{word("page-share")}</button>
                 <div id="share" popover="auto">
                     {share(state)}
@@ -79,7 +84,7 @@ fn lessons(state: &State, send: &Send) -> Html {
 /// The manual, and the languages. Another language is another address, and the draft survives the load.
 fn help(state: &State) -> Html {
     let link = |address: String, target: Option<&'static str>, name: &str| html! { <li><a href={address} {target}>{name}</a></li> };
-    let pages = ["tutorial", "language", "exercises", "embedding"].map(|page| {
+    let pages = ["tutorial", "language", "exercises", "embedding", "fidelity"].map(|page| {
         link(format!("{}help/{page}.html", state.site), Some("_blank"), word(&format!("help-{page}")))
     });
     let fragment = window().location().hash().unwrap_or_default();
@@ -120,6 +125,11 @@ pub fn engines(state: &State, send: &Send) -> Html {
     html! {
         <div class="engines" role="group" aria-label={word("page-engine")}>
             {for Engine::ALL.map(button)}
+            if let Some(engine) = running.filter(|engine| engine.release().is_some()) {
+                <a class="release" href={format!("{}help/fidelity.html", state.site)} target="_blank" title={words::release(engine)}>
+                    {engine.release()}
+                </a>
+            }
             {tab(word("page-compare").into(), comparing, send, Action::Study(Some(Study::Compare)))}
         </div>
     }

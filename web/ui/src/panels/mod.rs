@@ -23,7 +23,7 @@ pub use self::embedder::Embedder;
 pub use self::why::sentences;
 use crate::action::{Action, Pane, Send, on};
 use crate::state::{Notice, State, Status};
-use crate::words::word;
+use crate::words::{self, word};
 
 pub fn page(state: &State, send: &Send, editor_parent: &NodeRef) -> Html {
     let colours =
@@ -91,6 +91,7 @@ fn notices(state: &State, send: &Send) -> Html {
     let dismiss = icon_button(Icon::Close, word("page-dismiss"), send, Some(Action::Dismiss));
     let notice = state.notice.as_ref().map(|notice| match notice {
         Notice::BadLink(error) => strip(Tone::Loss, &error.to_string(), dismiss),
+        Notice::NotExported(refusal) => strip(Tone::Loss, &words::not_exported(refusal), dismiss),
         Notice::Declined(reason) => strip(Tone::Waiting, reason, dismiss),
         Notice::DraftKept(key) => {
             let back = on(send, Action::OpenDraft(key.clone()));
