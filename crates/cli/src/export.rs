@@ -33,7 +33,7 @@ fn target() -> impl TypedValueParser<Value = Target> {
 pub fn export(Export { input, to, output }: Export, out: &mut impl io::Write) -> Result<(), Failure> {
     let source = Source::read(&input.file)?;
     let files = tideline_workbench::export(&source.text, source.parse()?, to).map_err(|refusal| {
-        source.report(&refusal);
+        source.report(&[refusal]);
         Failure::Reported
     })?;
     let differs =

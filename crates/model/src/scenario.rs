@@ -29,6 +29,7 @@ pub struct Scenario {
     pub generators: Vec<Generator>,
     pub queries: Vec<Query>,
     pub pulls: Vec<Pull>,
+    pub sql: Sql,
     pub groups: Vec<Group>,
     /// How many brokers the partitions lead on, if the script cares.
     pub brokers: Option<u16>,
@@ -38,6 +39,16 @@ pub struct Scenario {
     /// In text order.
     pub expectations: Vec<Spanned<Expectation>>,
     pub lesson: Lesson,
+}
+
+/// What of a text is ksqlDB, which an export passes on as written.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sql {
+    pub statements: Vec<Span>,
+    /// The statements that define functions, which only Tideline has.
+    pub functions: Vec<Span>,
+    /// The topics that are read as streams without being declared as such.
+    pub inferred: Vec<TopicId>,
 }
 
 impl Scenario {

@@ -5,13 +5,13 @@ use tideline_lang::Parsed;
 use tideline_model::{Diagnostic, Outcome, ResultKind, Target};
 use tideline_sim::{Log, Pace, QueryRun};
 
-/// The files of a project. It is refused with diagnostics, of which at least one is an error.
-pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, Vec<Diagnostic>> {
-    if parsed.diagnostics.iter().any(Diagnostic::is_error) {
-        return Err(parsed.diagnostics);
+/// The files of a project, or the first thing that stands in their way.
+pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, Diagnostic> {
+    if let Some(error) = parsed.diagnostics.into_iter().find(Diagnostic::is_error) {
+        return Err(error);
     }
     let (adapted, pace) = (adapt(&parsed.scenario, target), Pace::default());
-    let exported = Pace::unbroken(async {
+    Pace::unbroken(async {
         let inputs = tideline_sim::produce(&adapted, &pace).await?.into();
         let run = tideline_sim::run(&adapted, &inputs, &pace).await?;
         let traffic = run.queries.iter().map(traffic).collect();
@@ -19,8 +19,7 @@ pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, V
         let rehearsal =
             Rehearsal { traffic, start: run.clock.start, until, ends: run.clock.end_of_input.is_some() };
         project(&parsed.scenario, text, target, &rehearsal)
-    });
-    exported.map_err(|refusal| vec![refusal])
+    })
 }
 
 fn traffic(query: &QueryRun) -> Traffic {

@@ -25,6 +25,8 @@ mod view;
 mod why;
 
 use tideline_core::Arrange;
+#[cfg(feature = "export")]
+pub use tideline_exchange::export::zip;
 pub use tideline_lang::{Attached, Parsed, complete, define, instant, render};
 use tideline_model::Diagnostic;
 pub use tideline_sim::Job;

@@ -46,7 +46,7 @@ pub fn check(plan: &Plan) -> Result<usize> {
 
 /// Adds a scenario's files to a project, and counts its tests.
 fn write(text: &str, target: Target, project: &Path) -> Result<usize> {
-    let files = export(text, read(text), target).map_err(|refusal| anyhow!(rendered(&refusal, text)))?;
+    let files = export(text, read(text), target).map_err(|refusal| anyhow!(rendered(&[refusal], text)))?;
     for file in &files {
         let path = project.join(&file.path);
         fs::create_dir_all(path.parent().context("a file has no folder")?)?;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tideline_expr::{Expr, Value};
+use tideline_expr::Value;
 
 use super::Traffic;
 
@@ -71,6 +71,20 @@ impl<'a> Column<'a> {
         self.values.iter().map(scale).fold(0, i64::max)
     }
 
+    /// How the records spell the field at `path`, which ksqlDB matches in upper case too.
+    pub fn spelling(&self, path: &[Rc<str>], name: &Rc<str>) -> Rc<str> {
+        let objects = self
+            .values
+            .iter()
+            .filter_map(|value| path.iter().try_fold(*value, |value, name| value.field(name)));
+        let mut names =
+            objects.flat_map(|object| if let Value::Object(fields) = object { &fields[..] } else { &[] });
+        names
+            .find(|(known, _)| known == name || known.to_uppercase() == **name)
+            .map_or(name, |(known, _)| known)
+            .clone()
+    }
+
     /// Notes that the field at `path` is read. None if it lies in something that is not always an object.
     pub fn read(&mut self, path: &[Rc<str>]) -> Option<&Self> {
         self.is_read = true;
@@ -84,14 +98,5 @@ impl<'a> Column<'a> {
             self.fields.len() - 1
         });
         self.fields[index].1.read(rest)
-    }
-}
-
-/// The names that lead from the value to a field.
-pub fn path(expr: &Expr) -> Option<Vec<Rc<str>>> {
-    match expr {
-        Expr::Value => Some(Vec::new()),
-        Expr::Field(object, name) => Some([path(object)?, vec![name.clone()]].concat()),
-        _ => None,
     }
 }

@@ -6,7 +6,7 @@ use tideline_model::{
     TimeDomain, Topic, WindowKind, Windowing,
 };
 
-use super::{Checked, Rehearsal, Traffic};
+use super::{Checked, Record, Rehearsal, Traffic};
 
 const LONGEST_TOPIC: usize = 249;
 
@@ -59,8 +59,12 @@ impl<'a> Job<'a> {
                 format!("`{}` mixes keys with and without windows, which no serde reads", input.name);
             return Err(Diagnostic::error(input.span, message));
         }
-        if let Some(step) = query.aggregation.iter().flat_map(|aggregation| &aggregation.then).next() {
-            return Err(job.refuse(step.span));
+        if query.read_as.is_some() {
+            let refusal = Diagnostic::error(
+                query.span,
+                format!("`{}` is Java already, and is not exported", query.name),
+            );
+            return Err(refusal.with_hint("write it as a `query` to have a project made for it"));
         }
         job.topics().try_for_each(|topic| job.check(topic))?;
         Ok(job)
@@ -115,6 +119,11 @@ impl<'a> Job<'a> {
 
     pub fn by_processing_time(&self) -> bool {
         self.time_window().is_some_and(|window| window.time == TimeDomain::Processing)
+    }
+
+    /// The time that windows go by.
+    pub fn time_of(&self, record: &Record) -> Millis {
+        if self.by_processing_time() { record.arrives } else { record.timestamp }
     }
 
     pub fn follows_watermark(&self) -> bool {

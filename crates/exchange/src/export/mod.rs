@@ -81,7 +81,11 @@ pub fn project(scenario: &Scenario, text: &str, target: Target, rehearsal: &Rehe
 }
 
 /// The files in one archive, uncompressed.
-pub fn zip(files: &[File]) -> Result<Vec<u8>, rawzip::Error> {
+pub fn zip(files: &[File]) -> Vec<u8> {
+    write_zip(files).expect("the paths are short, and memory takes any write")
+}
+
+fn write_zip(files: &[File]) -> Result<Vec<u8>, rawzip::Error> {
     let mut archive = rawzip::ZipArchiveWriter::new(Vec::new());
     for file in files {
         let (mut entry, config) = archive.new_file(&file.path).start()?;

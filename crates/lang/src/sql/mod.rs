@@ -7,7 +7,7 @@ mod plan;
 mod syntax;
 
 use tideline_expr::{Expr, Field};
-use tideline_model::{Aggregate, Diagnostic, Scenario, Span, Spanned, Token, TokenKind};
+use tideline_model::{Aggregate, Diagnostic, Scenario, Span, Spanned, Sql, Token, TokenKind};
 
 use self::bind::{Allows, Binder, Names, UserFunction};
 pub use self::edit::set_length;
@@ -29,6 +29,7 @@ pub enum Reads {
 pub struct Session {
     functions: Vec<UserFunction>,
     types: Vec<Field>,
+    written: Sql,
     /// Each with its text on one line. They are lowered last, once every `send` block is known.
     statements: Vec<(Spanned<Statement>, String)>,
     /// A statement could not be read, so those after it would only report what it left undeclared.
@@ -115,6 +116,7 @@ impl Session {
                 format!("a scenario may define {MAX_DEFINITIONS} types and functions at most"),
             ));
         }
+        self.written.statements.push(span);
         match statement {
             Statement::CreateType(name, _) if self.types.iter().any(|(known, _)| *known == name.text) => {
                 return Err(Diagnostic::error(
@@ -124,6 +126,7 @@ impl Session {
             }
             Statement::CreateType(name, of) => self.types.push((name.text, of)),
             Statement::CreateFunction(function) => {
+                self.written.functions.push(span);
                 self.functions.push(define::define(text, function, &self.functions)?)
             }
             value => {
@@ -136,6 +139,7 @@ impl Session {
 
     /// Adds what the statements say to the scenario.
     pub fn lower(&mut self, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
+        scenario.sql = std::mem::take(&mut self.written);
         let mut planner = Planner::new(scenario, &self.functions, diagnostics);
         let mut statements = self.statements.drain(..).filter(|_| !self.is_broken);
         let outcome = statements.try_for_each(|(statement, title)| planner.lower(statement, title));

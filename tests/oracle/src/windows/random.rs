@@ -152,7 +152,8 @@ impl<'a> Maker<'a> {
     fn records(&mut self, partitions: u16, query: &Query) -> Vec<Event> {
         let keys: Vec<_> = (0..self.dice.within(1..=3)).map(|_| self.dice.pick(&KEYS)).collect();
         let (null_keys, null_values) = self.nulls(query);
-        let floor = if self.engine == Engine::KafkaStreams { 0 } else { Millis::MIN };
+        let floor =
+            if self.engine == Engine::KafkaStreams { earliest_in_streams(query) } else { Millis::MIN };
         let mut front = self.unit * self.dice.pick(&[-8, 0, 0, 3, 55, 1_700_000]).max(floor / self.unit);
         let mut at = self.tick * self.dice.within(0..=20);
         let events = (0..self.dice.within(1..=40) as usize).map(|number| {
@@ -187,4 +188,12 @@ impl<'a> Maker<'a> {
         let values = self.dice.one_in(4) && (null_groups || query.grouping != Grouping::Remainder);
         (keys, values)
     }
+}
+
+/// A cached session store fails when it looks a whole segment, 60 s at least, back beyond 1970.
+fn earliest_in_streams(query: &Query) -> Millis {
+    query
+        .window
+        .filter(|window| window.kind == Kind::Session)
+        .map_or(0, |session| (session.size - 59_999).max(0))
 }

@@ -1,6 +1,6 @@
 //! Java expressions with their types, and the operations on them.
 
-use tideline_expr::{Arithmetic, Comparison, Value};
+use tideline_expr::{Arithmetic, Comparison, Type, Value};
 
 use super::syntax::string;
 use crate::export::columns::Kind;
@@ -150,10 +150,10 @@ impl Code {
         }
     }
 
-    pub fn not(&self) -> Self {
-        match self.text.strip_suffix(" == null").filter(|_| self.level == Level::Comparison) {
-            Some(subject) => Self::new(format!("{subject} != null"), Kind::Bool, Level::Comparison),
-            None => Self::new(format!("!{}", self.within(Level::Atom)), Kind::Bool, Level::Unary),
+    pub fn is_not_null(&self) -> Self {
+        match &self.guards[..] {
+            [] => Self::new("true", Kind::Bool, Level::Atom),
+            guards => Self::new(guards.join(" && "), Kind::Bool, Level::And),
         }
     }
 
@@ -170,6 +170,25 @@ impl Code {
             (Kind::Whole | Kind::Double | Kind::Bool, Kind::Text) => self.passed_to("String.valueOf", kind),
             _ => return None,
         })
+    }
+
+    pub fn cast(&self, to: &Type) -> Option<Self> {
+        match (self.kind, to) {
+            (Kind::Decimal, Type::Int | Type::BigInt) => Some(self.method("longValue()", Kind::Whole)),
+            (Kind::Double, Type::Int | Type::BigInt) => {
+                let text = format!("(long) (double) {}", self.within(Level::Atom));
+                Some(Self::from_parts([self], text, Kind::Whole, Level::Unary))
+            }
+            (_, Type::Int | Type::BigInt) => self.to(Kind::Whole),
+            (_, Type::Decimal { scale, .. }) => Some(
+                self.to(Kind::Decimal)?
+                    .method(&format!("setScale({scale}, RoundingMode.HALF_UP)"), Kind::Decimal),
+            ),
+            (_, Type::Double) => self.to(Kind::Double),
+            (_, Type::String) => self.to(Kind::Text),
+            (_, Type::Boolean) => self.to(Kind::Bool),
+            _ => None,
+        }
     }
 
     pub fn arithmetic(&self, operator: Arithmetic, other: &Self) -> Option<Self> {

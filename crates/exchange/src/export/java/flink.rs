@@ -115,7 +115,7 @@ fn assigner(job: &Job, window: Windowing, time: &str) -> Checked<String> {
 fn steps(logic: &Logic) -> Checked<String> {
     let job = logic.job;
     if logic.tally.is_none() {
-        return Ok(".map(Event::message)".into());
+        return Ok(logic.event_map().into());
     }
     let mut steps = vec![format!(".keyBy({})", logic.event_group())];
     let Some(window) = job.window() else { return Ok(steps.remove(0) + "\n.process(new Running())") };
@@ -133,6 +133,7 @@ fn steps(logic: &Logic) -> Checked<String> {
 }
 
 fn operators(logic: &Logic) -> String {
+    const BOUNDS: &str = "window.getStart(), window.getEnd()";
     let template = match logic.job.window() {
         Some(_) => include_str!("../templates/flink/Add.java"),
         None => include_str!("../templates/flink/Running.java"),
@@ -141,7 +142,8 @@ fn operators(logic: &Logic) -> String {
         template,
         &[
             ("window", logic.job.time_window().map_or("GlobalWindow", |_| "TimeWindow")),
-            ("key", &logic.result_key("key", "window.getStart(), window.getEnd()")),
+            ("key", &logic.result_key("key", BOUNDS)),
+            ("result", &logic.result_value("tally", "key", BOUNDS)),
         ],
     )
 }

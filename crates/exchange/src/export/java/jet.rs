@@ -27,12 +27,15 @@ fn application(logic: &Logic) -> Checked<String> {
     let job = logic.job;
     let hopping = matches!(job.window(), Some(Windowing { kind: WindowKind::Hopping { .. }, .. }));
     let deducts = hopping && logic.tally.as_ref().is_some_and(Tally::can_deduct);
-    let (template, key) = match job.window() {
-        Some(_) => (include_str!("../templates/jet/Report.java"), "window.key()"),
-        None => (include_str!("../templates/jet/Running.java"), "key"),
+    let (template, tally, key) = match job.window() {
+        Some(_) => (include_str!("../templates/jet/Report.java"), "window.result()", "window.key()"),
+        None => (include_str!("../templates/jet/Running.java"), "tally", "key"),
     };
+    let result = logic.result_value(tally, key, "window.start(), window.end()");
     let mut members = vec![logic.event()];
-    members.extend(logic.tally.as_ref().map(|_| fill(template, &[("key", logic.shown_key(key))])));
+    members.extend(
+        logic.tally.as_ref().map(|_| fill(template, &[("key", logic.shown_key(key)), ("result", &result)])),
+    );
     Ok(fill(
         include_str!("../templates/jet/App.java"),
         &[
@@ -76,7 +79,7 @@ fn wiring(job: &Job) -> String {
 
 fn steps(logic: &Logic, deducts: bool) -> Checked<String> {
     let (job, class) = (logic.job, &logic.class);
-    let Some(aggregation) = job.aggregation() else { return Ok(".map(Event::message)".into()) };
+    let Some(aggregation) = job.aggregation() else { return Ok(logic.event_map().into()) };
     let grouped = format!(".groupingKey({})", logic.event_group());
     let Some(window) = job.window() else {
         return Ok(format!(

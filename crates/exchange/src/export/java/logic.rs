@@ -1,8 +1,10 @@
 //! What a query computes, as members of its class. It is the same for every engine.
 
-use tideline_model::{Grouping, Step};
+use tideline_expr::Expr;
+use tideline_model::Grouping;
 
 use super::code::{Code, Level};
+use super::flow::Flow;
 use super::syntax::string;
 use super::tally::Tally;
 use super::translate::Translator;
@@ -24,36 +26,43 @@ pub struct Logic<'a> {
     pub condition: Option<String>,
     /// The body of `group`, unless that is the record's key.
     pub group: Option<String>,
+    /// The body of `project`, which makes the results of a query without an aggregate.
+    pub projection: Option<String>,
     records: Vec<String>,
 }
 
 impl<'a> Logic<'a> {
     pub fn new(job: &'a Job<'a>, class: String) -> Checked<Self> {
         let mut translator = Translator::new(job);
-        let mut conditions = Vec::new();
-        for step in &job.query.steps {
-            let Step::Filter(condition) = &step.value else { return Err(job.refuse(step.span)) };
-            let holds = |code: Code| (code.kind == Kind::Bool).then(|| code.holds());
-            conditions.push(translator.translate(condition, step.span, holds)?);
-        }
+        let flow = Flow::through(job, &job.query.steps, Expr::Value)?;
+        let holds = |code: Code| (code.kind == Kind::Bool).then(|| code.holds());
+        let conditions = flow
+            .conditions
+            .iter()
+            .map(|condition| translator.translate(&condition.value, condition.span, holds));
+        let conditions = conditions.collect::<Checked<Vec<_>>>()?;
         let level = if conditions.len() > 1 { Level::And } else { Level::Choice };
         let conditions: Vec<_> = conditions.iter().map(|condition| condition.within(level)).collect();
         let group = match job.aggregation().map(|aggregation| &aggregation.grouping) {
             None => None,
             Some(Grouping::ByKey) => job.reads_windows.then(|| translator.key_text().text),
             Some(Grouping::Together) => Some(EVERYTHING.into()),
-            Some(Grouping::By(by)) => Some(
-                translator.translate(&by.value, by.span, |code| Some(code.to(Kind::Text)?.or_null().text))?,
-            ),
+            Some(Grouping::By(by)) => {
+                Some(translator.translate(&flow.inline(job, &by.value, by.span)?, by.span, |code| {
+                    Some(code.to(Kind::Text)?.or_null().text)
+                })?)
+            }
         };
-        let tally =
-            job.aggregation().map(|aggregation| Tally::new(job, &aggregation.aggregates, &mut translator));
+        let projects = job.aggregation().is_none() && flow.value.value != Expr::Value;
+        let projection = projects.then(|| translator.json(&flow.value.value, flow.value.span)).transpose()?;
+        let tally = job.aggregation().map(|aggregation| Tally::new(job, aggregation, &flow, &mut translator));
         Ok(Self {
             job,
             class,
             tally: tally.transpose()?,
             condition: (!conditions.is_empty()).then(|| conditions.join("\n        && ")),
             group,
+            projection,
             value_class: translator.value_class(),
             records: translator.records(),
         })
@@ -90,6 +99,16 @@ impl<'a> Logic<'a> {
         }
     }
 
+    /// The value of a result, from its tally and the same.
+    pub fn result_value(&self, tally: &str, group: &str, bounds: &str) -> String {
+        let place = match self.tally.as_ref().is_some_and(Tally::reads_place) {
+            true if self.job.time_window().is_some() => format!("{group}, {bounds}"),
+            true => group.into(),
+            false => String::new(),
+        };
+        format!("Json.write({tally}.result({place}))")
+    }
+
     /// The functions and records, and then the engine's own members.
     pub fn members(&self, deducts: bool, more: &[String]) -> String {
         let function = |returns: &str, name: &str, body: &String| {
@@ -98,9 +117,16 @@ impl<'a> Logic<'a> {
         };
         let keep = self.condition.iter().map(|body| function("boolean", "keep", body));
         let group = self.group.iter().map(|body| function("String", "group", body));
-        let tally = self.tally.iter().map(|tally| tally.declaration(self.value_type(), deducts));
-        let members =
-            keep.chain(group).chain(self.records.iter().cloned()).chain(tally).chain(more.iter().cloned());
+        let project = self.projection.iter().map(|body| function("Object", "project", body));
+        let place =
+            if self.job.time_window().is_some() { "String key, long start, long end" } else { "String key" };
+        let tally = self.tally.iter().map(|tally| tally.declaration(self.value_type(), place, deducts));
+        let members = keep
+            .chain(group)
+            .chain(project)
+            .chain(self.records.iter().cloned())
+            .chain(tally)
+            .chain(more.iter().cloned());
         members.map(|member| member.trim_end().to_owned()).collect::<Vec<_>>().join("\n\n")
     }
 
@@ -112,6 +138,17 @@ impl<'a> Logic<'a> {
 
     pub fn event_filter(&self) -> &'static str {
         self.condition.as_ref().map_or("", |_| ".filter(event -> keep(event.key(), event.value()))")
+    }
+
+    /// The one step of a query without an aggregate.
+    pub fn event_map(&self) -> &'static str {
+        match self.projection {
+            Some(_) => {
+                ".map(event -> new Message(\n        \
+                 event.key(), Json.write(project(event.key(), event.value())), event.message().timestamp()))"
+            }
+            None => ".map(Event::message)",
+        }
     }
 
     pub fn event_group(&self) -> &'static str {

@@ -2,6 +2,7 @@
 
 mod code;
 mod flink;
+mod flow;
 mod jet;
 mod logic;
 mod streams;

@@ -1,6 +1,6 @@
 //! Kafka Streams' DSL.
 
-use tideline_model::{Cache, Emit, WindowKind, Windowing};
+use tideline_model::{Cache, Emit, Millis, WindowKind, Windowing};
 
 use super::logic::Logic;
 use super::syntax::{call, duration, long};
@@ -23,11 +23,7 @@ fn application(logic: &Logic) -> Checked<String> {
     let job = logic.job;
     let parsed = logic.value_class.filter(|_| logic.tally.is_some());
     let serde = parsed.map_or("Serdes.String()".into(), |class| format!("JsonSerde.of({class}.class)"));
-    let steps = match (&logic.tally, &logic.condition) {
-        (Some(_), _) => aggregation(logic, &serde)?,
-        (None, Some(_)) => format!(".filter((key, json) -> keep(key, {}))", logic.parsed("json")),
-        (None, None) => String::new(),
-    };
+    let steps = if logic.tally.is_some() { aggregation(logic, &serde)? } else { stateless(logic) };
     let cache_off = value(job.query.cache) == Some(Cache::Off);
     Ok(fill(
         include_str!("../templates/streams/App.java"),
@@ -67,6 +63,16 @@ fn cluster_config(job: &Job) -> String {
     config
 }
 
+fn stateless(logic: &Logic) -> String {
+    let value = logic.parsed("json");
+    let filter = logic.condition.iter().map(|_| format!(".filter((key, json) -> keep(key, {value}))\n"));
+    let map = logic
+        .projection
+        .iter()
+        .map(|_| format!(".mapValues((key, json) -> Json.write(project(key, {value})))"));
+    filter.chain(map).collect()
+}
+
 fn aggregation(logic: &Logic, serde: &str) -> Checked<String> {
     let (job, class) = (logic.job, &logic.class);
     let mut steps = Vec::from_iter(logic.condition.as_ref().map(|_| format!(".filter({class}::keep)")));
@@ -86,9 +92,14 @@ fn aggregation(logic: &Logic, serde: &str) -> Checked<String> {
     }
     steps.push(".toStream()".into());
     let group = if job.window().is_some() { "group.key()" } else { "group" };
-    let key = logic.result_key(group, "group.window().start(), group.window().end()");
-    let result = "tally == null ? null : Json.write(tally.result())";
-    steps.push(call(".map((group, tally) -> KeyValue.<String, String>pair", &[key, result.into()]) + ")");
+    let bounds = "group.window().start(), group.window().end()";
+    let result = format!("tally == null ? null : {}", logic.result_value("tally", group, bounds));
+    steps.push(
+        call(
+            ".map((group, tally) -> KeyValue.<String, String>pair",
+            &[logic.result_key(group, bounds), result],
+        ) + ")",
+    );
     Ok(steps.join("\n"))
 }
 
@@ -105,9 +116,24 @@ fn windows(job: &Job, window: Windowing) -> Checked<String> {
             )
         }
         WindowKind::Sliding { size } => with_grace("SlidingWindows.ofTimeDifferenceAndGrace", size),
-        WindowKind::Session { gap } => with_grace("SessionWindows.ofInactivityGapAndGrace", gap),
+        WindowKind::Session { gap } => {
+            check_session_store(job, window, gap)?;
+            with_grace("SessionWindows.ofInactivityGapAndGrace", gap)
+        }
         WindowKind::Count { .. } => return Err(job.refuse_window()),
     })
+}
+
+/// A cached session store fails when it looks a whole segment back beyond 1970.
+fn check_session_store(job: &Job, window: Windowing, gap: Millis) -> Checked<()> {
+    const SHORTEST_SEGMENT: Millis = 60_000;
+    let segment = (value(window.retention).unwrap_or(gap + job.patience()) / 2).max(SHORTEST_SEGMENT);
+    let is_cached = value(job.query.cache) != Some(Cache::Off) && job.emit() != Some(Emit::Final);
+    if is_cached && job.traffic.inputs.iter().any(|(record, _)| job.time_of(record) - gap <= -segment) {
+        let hint = "a fault in Kafka stops so long a session so near to 1970: add `origin 2026-01-01` or `cache off`";
+        return Err(job.refuse_window().with_hint(hint));
+    }
+    Ok(())
 }
 
 fn aggregate(window: Option<Windowing>) -> String {

@@ -1,10 +1,11 @@
 //! A query's aggregates as one immutable record, which every engine can add to and merge.
 
-use tideline_expr::{AggregateFunction, Nulls};
-use tideline_model::{Aggregate, Target, WindowKind};
+use tideline_expr::{AggregateFunction, Expr, Nulls};
+use tideline_model::{Aggregate, Aggregation, Target, WindowKind};
 
 use super::code::{Code, Level};
-use super::syntax::{Names, call, string};
+use super::flow::Flow;
+use super::syntax::{Names, call};
 use super::translate::Translator;
 use crate::export::Checked;
 use crate::export::columns::Kind;
@@ -14,8 +15,8 @@ use crate::export::template::{fill, indented};
 #[derive(Default)]
 pub struct Tally {
     components: Vec<Component>,
-    /// The name of each field of the result, and its value.
-    results: Vec<String>,
+    /// The body of `result`.
+    result: String,
     names: Names,
 }
 
@@ -29,37 +30,54 @@ struct Component {
 }
 
 impl Tally {
-    pub fn new(job: &Job, aggregates: &[Aggregate], translator: &mut Translator) -> Checked<Self> {
+    pub fn new(
+        job: &Job,
+        aggregation: &Aggregation,
+        flow: &Flow,
+        translator: &mut Translator,
+    ) -> Checked<Self> {
         let mut tally = Self::default();
-        for taken in ["result", "key", "value", "other"] {
+        for taken in ["result", "key", "value", "other", "start", "end"] {
             tally.names.field(taken);
         }
-        for aggregate in aggregates {
+        let mut results = Vec::new();
+        for aggregate @ Aggregate { name, span, call } in &aggregation.aggregates {
             if merges_out_of_order(job)
-                && matches!(
-                    aggregate.call.function,
-                    AggregateFunction::First(..) | AggregateFunction::Last(..)
-                )
+                && matches!(call.function, AggregateFunction::First(..) | AggregateFunction::Last(..))
             {
                 let hint = "these windows are merged from parts, which do not know the order of arrival";
-                return Err(job.refuse(aggregate.span).with_hint(hint));
+                return Err(job.refuse(*span).with_hint(hint));
             }
-            let result = match &aggregate.call.args[..] {
-                [] if aggregate.call.function == AggregateFunction::Count => {
-                    tally.push(&aggregate.name, Kind::Whole, "1".into(), None)
+            let result = match &call.args[..] {
+                [] if call.function == AggregateFunction::Count => {
+                    tally.push(name, Kind::Whole, "1".into(), None)
                 }
-                [argument] => {
-                    translator.translate(argument, aggregate.span, |code| tally.add(aggregate, &code))?
-                }
-                _ => return Err(job.refuse(aggregate.span)),
+                [argument] => translator.translate(&flow.inline(job, argument, *span)?, *span, |code| {
+                    tally.add(aggregate, &code)
+                })?,
+                _ => return Err(job.refuse(*span)),
             };
-            tally.results.push(format!("{}, {result}", string(&aggregate.name)));
+            results.push((name.clone(), result));
         }
+        let fields = results.iter().map(|(name, _)| (name.clone(), Expr::Value.field(name.clone())));
+        let then = Flow::through(job, &aggregation.then, Expr::Object(fields.collect()))?;
+        if let Some(condition) = then.conditions.first() {
+            return Err(job.refuse(condition.span));
+        }
+        translator.aggregates = Some(results);
+        tally.result = translator.json(&then.value.value, then.value.span)?;
         Ok(tally)
     }
 
+    /// Whether the result reads its key or window.
+    pub fn reads_place(&self) -> bool {
+        self.result
+            .split(|letter: char| !letter.is_alphanumeric() && letter != '"')
+            .any(|word| ["key", "start", "end"].contains(&word))
+    }
+
     /// Adds the components that an aggregate needs, and gives its result in terms of them.
-    fn add(&mut self, aggregate: &Aggregate, argument: &Code) -> Option<String> {
+    fn add(&mut self, aggregate: &Aggregate, argument: &Code) -> Option<Code> {
         let (name, kind) = (&aggregate.name, argument.kind);
         let counted = Code { text: "1".into(), level: Level::Atom, ..argument.clone() }.or("0").text;
         let summed = kind.is_number().then(|| argument.or(zero(kind)).text);
@@ -69,8 +87,8 @@ impl Tally {
             AggregateFunction::Avg => {
                 let sum = self.push(&format!("{name} sum"), kind, summed?, None);
                 let count = self.push(&format!("{name} count"), Kind::Whole, counted, None);
-                let sum = Code::new(sum, kind, Level::Atom).to(Kind::Double)?.text;
-                return Some(format!("{count} == 0 ? null : {sum} / {count}"));
+                let mean = format!("({0} == 0 ? null : {1} / {0})", count.text, sum.to(Kind::Double)?.text);
+                return Some(Code::nullable(mean, Kind::Double, Vec::new()));
             }
             AggregateFunction::Min => "min",
             AggregateFunction::Max => "max",
@@ -81,10 +99,14 @@ impl Tally {
         (kind < Kind::Object).then(|| self.push(name, kind, argument.or_null().text, Some(pick)))
     }
 
-    fn push(&mut self, name: &str, kind: Kind, of: String, pick: Option<&'static str>) -> String {
+    fn push(&mut self, name: &str, kind: Kind, of: String, pick: Option<&'static str>) -> Code {
         let name = self.names.field(name);
         self.components.push(Component { name: name.clone(), kind, of, pick });
-        name
+        if pick.is_some() {
+            Code::nullable(name, kind, Vec::new())
+        } else {
+            Code::new(name, kind, Level::Atom)
+        }
     }
 
     /// Whether one tally can be taken out of another.
@@ -92,7 +114,7 @@ impl Tally {
         self.components.iter().all(|component| component.pick.is_none())
     }
 
-    pub fn declaration(&self, value_class: &str, with_minus: bool) -> String {
+    pub fn declaration(&self, value_class: &str, place: &str, with_minus: bool) -> String {
         let each = |head: &str, part: &dyn Fn(&Component) -> String| {
             call(head, &self.components.iter().map(part).collect::<Vec<_>>())
         };
@@ -110,7 +132,8 @@ impl Tally {
                 ("value", value_class),
                 ("of", &each("new Tally", &|component| component.of.clone())),
                 ("methods", &(method("plus", '+') + &minus)),
-                ("result", &call("Json.object", &self.results)),
+                ("result", &self.result),
+                ("place", if self.reads_place() { place } else { "" }),
             ],
         )
     }

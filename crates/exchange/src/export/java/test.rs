@@ -84,7 +84,7 @@ fn result(record: &Record) -> String {
 }
 
 fn input(job: &Job, record: &Record, group: Option<&Value>) -> String {
-    let timestamp = if job.by_processing_time() { record.arrives } else { record.timestamp };
+    let timestamp = job.time_of(record);
     let partition = i64::from(record.partition);
     let details = [
         ("arrives", record.arrives, timestamp),

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use tideline_expr::{Arithmetic, Expr, Value};
-use tideline_model::Span;
+use tideline_expr::{Arithmetic, Conversion, Expr, Format, Type, Value};
+use tideline_model::{Diagnostic, Span};
 
 use super::code::{Code, Level};
 use super::syntax::{Names, call, string};
-use crate::export::Checked;
-use crate::export::columns::{Column, Kind, path};
+use crate::export::columns::{Column, Kind};
 use crate::export::job::Job;
+use crate::export::{Checked, Traffic};
 
 /// Guards repeat what they guard, so deeply nested choices would grow without bound.
 const LONGEST_CODE: usize = 10_000;
@@ -17,11 +17,13 @@ const LONGEST_CODE: usize = 10_000;
 pub struct Translator<'a> {
     job: &'a Job<'a>,
     value: Column<'a>,
+    /// After the aggregate, the fields of the value are these, and the key is the group.
+    pub aggregates: Option<Vec<(Rc<str>, Code)>>,
 }
 
 impl<'a> Translator<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        Self { job, value: Column::root(job.traffic) }
+        Self { job, value: Column::root(job.traffic), aggregates: None }
     }
 
     /// `finish` says what is wanted of the expression. Where it or this gives up, `span` is refused.
@@ -31,8 +33,36 @@ impl<'a> Translator<'a> {
         span: Span,
         finish: impl FnOnce(Code) -> Option<T>,
     ) -> Checked<T> {
-        let hint = "docs/export.md lists the expressions that have a translation";
-        self.code(expr).and_then(finish).ok_or_else(|| self.job.refuse(span).with_hint(hint))
+        self.code(expr).and_then(finish).ok_or_else(|| self.refuse(span))
+    }
+
+    /// An expression as something that Jackson can write.
+    pub fn json(&mut self, expr: &Expr, span: Span) -> Checked<String> {
+        Ok(match expr {
+            Expr::Literal(Value::Null) => "null".into(),
+            Expr::Object(fields) => {
+                let fields = fields
+                    .iter()
+                    .map(|(name, field)| Ok(format!("{}, {}", string(name), self.json(field, span)?)));
+                call("Json.object", &fields.collect::<Checked<Vec<_>>>()?)
+            }
+            Expr::Case(branches, object)
+                if matches!(
+                    (&branches[..], &**object),
+                    ([(_, Expr::Literal(Value::Null))], Expr::Object(_))
+                ) =>
+            {
+                let condition = self.condition(&branches[0].0).ok_or_else(|| self.refuse(span))?;
+                format!("{} ? null : {}", condition.within(Level::Or), self.json(object, span)?)
+            }
+            _ => {
+                self.translate(expr, span, |code| (code.kind < Kind::Object).then(|| code.or_null().text))?
+            }
+        })
+    }
+
+    fn refuse(&self, span: Span) -> Diagnostic {
+        self.job.refuse(span).with_hint("docs/export.md lists the expressions that have a translation")
     }
 
     /// None if nothing reads the value, which then stays JSON.
@@ -52,7 +82,24 @@ impl<'a> Translator<'a> {
         let code = match expr {
             Expr::Literal(value) => Code::literal(value)?,
             Expr::Key => self.key()?,
-            Expr::Value | Expr::Field(..) => self.column(&path(expr)?)?,
+            Expr::WindowStart | Expr::WindowEnd
+                if self.aggregates.is_some() && self.job.time_window().is_some() =>
+            {
+                Code::new(if *expr == Expr::WindowStart { "start" } else { "end" }, Kind::Whole, Level::Atom)
+            }
+            Expr::Field(object, name) if self.aggregates.is_some() && **object == Expr::Value => {
+                self.aggregates.as_ref()?.iter().find(|(known, _)| known == name)?.1.clone()
+            }
+            Expr::Value | Expr::Field(..) => self.column(expr)?,
+            Expr::Convert(operand, conversion) => match &**conversion {
+                Conversion::Cast { to, .. } | Conversion::Fit(to) => self.code(operand)?.cast(to)?,
+                Conversion::Read(codec) if **operand == Expr::Key => match &codec.columns[..] {
+                    [(_, Type::String)] if codec.bare => self.key_text(),
+                    [(_, of)] if codec.bare => self.key()?.cast(of)?,
+                    _ => return None,
+                },
+                _ => self.column(expr)?,
+            },
             Expr::Arithmetic(operator, a, b) => {
                 // A literal with a fraction makes every quotient one.
                 let fraction = |operand: &Expr| matches!(operand, Expr::Literal(Value::Decimal(_)));
@@ -63,7 +110,14 @@ impl<'a> Translator<'a> {
             Expr::Compare(operator, a, b) => self.code(a)?.compare(*operator, &self.code(b)?)?,
             Expr::And(conditions) => self.joined(conditions, " && ", Level::And)?,
             Expr::Or(conditions) => self.joined(conditions, " || ", Level::Or)?,
-            Expr::Not(condition) => self.condition(condition)?.not(),
+            Expr::Not(condition) => match &**condition {
+                Expr::IsNull(operand) => self.code(operand)?.is_not_null(),
+                _ => Code::new(
+                    format!("!{}", self.condition(condition)?.within(Level::Atom)),
+                    Kind::Bool,
+                    Level::Unary,
+                ),
+            },
             Expr::IsNull(operand) => self.code(operand)?.is_null(),
             Expr::Concat(parts) => {
                 let parts: Vec<_> =
@@ -89,28 +143,56 @@ impl<'a> Translator<'a> {
 
     /// The key as Kafka has it.
     pub fn key_text(&self) -> Code {
-        let text = if self.job.reads_windows { "WindowKey.keyOf(key)" } else { "key" };
+        let text =
+            if self.job.reads_windows && self.aggregates.is_none() { "WindowKey.keyOf(key)" } else { "key" };
         Code::nullable(text.into(), Kind::Text, Vec::new())
     }
 
     fn key(&self) -> Option<Code> {
-        let keys = self.job.traffic.inputs.iter().map(|(record, _)| &record.key);
-        match Kind::of(keys).unwrap_or(Kind::Text) {
+        let Traffic { inputs, results, .. } = self.job.traffic;
+        let kind = match self.aggregates {
+            Some(_) => Kind::of(results.iter().map(|record| &record.key)),
+            None => Kind::of(inputs.iter().map(|(record, _)| &record.key)),
+        };
+        match kind.unwrap_or(Kind::Text) {
             Kind::Text => Some(self.key_text()),
             Kind::Whole => Some(self.key_text().passed_to("Long.parseLong", Kind::Whole)),
             _ => None,
         }
     }
 
-    fn column(&mut self, path: &[Rc<str>]) -> Option<Code> {
-        let kind = self.value.read(path)?.kind.unwrap_or(Kind::Whole);
+    /// The names that lead from the value to a field, and its type if ksqlDB declares one.
+    fn locate(&self, expr: &Expr) -> Option<(Vec<Rc<str>>, Option<Type>)> {
+        match expr {
+            Expr::Value if self.aggregates.is_none() => Some((Vec::new(), None)),
+            Expr::Convert(value, conversion) if **value == Expr::Value => {
+                let Conversion::Read(codec) = &**conversion else { return None };
+                let of =
+                    if codec.bare { codec.columns[0].1.clone() } else { Type::Struct(codec.columns.clone()) };
+                (codec.format == Format::Json).then_some((Vec::new(), Some(of)))
+            }
+            Expr::Field(object, name) => {
+                let (mut path, of) = self.locate(object)?;
+                path.push(if of.is_some() { self.value.spelling(&path, name) } else { name.clone() });
+                Some((path, of.and_then(|of| of.field(name).cloned())))
+            }
+            _ => None,
+        }
+    }
+
+    fn column(&mut self, expr: &Expr) -> Option<Code> {
+        let (path, declared) = self.locate(expr)?;
+        let kind = self.value.read(&path)?.kind.unwrap_or(Kind::Whole);
         let (mut code, mut column) = (Code::nullable("value".into(), kind, Vec::new()), &self.value);
-        for name in path {
+        for name in &path {
             let (accessor, (_, field)) = components(column).find(|(_, (known, _))| known == name)?;
             code = Code::nullable(format!("{}.{accessor}()", code.text), kind, code.guards);
             column = field;
         }
-        Some(code)
+        match declared {
+            Some(of) if !of.is_nested() => code.cast(&of),
+            _ => Some(code),
+        }
     }
 
     fn choice(&mut self, branches: &[(Expr, Expr)], otherwise: &Expr) -> Option<Code> {
@@ -144,10 +226,19 @@ impl<'a> Translator<'a> {
     }
 
     fn function(&mut self, name: &str, arguments: &[Expr]) -> Option<Code> {
-        if let ("COALESCE" | "IFNULL", [others @ .., last]) = (name, arguments) {
-            let branches: Vec<_> =
-                others.iter().map(|other| (other.clone().is_not_null(), other.clone())).collect();
-            return self.choice(&branches, last);
+        if matches!(name, "COALESCE" | "IFNULL") {
+            let choices: Vec<_> = arguments.iter().map(|choice| self.code(choice)).collect::<Option<_>>()?;
+            let kind = choices
+                .iter()
+                .map(|choice| choice.kind)
+                .reduce(Kind::with)
+                .filter(|&kind| kind < Kind::Object)?;
+            let choices: Vec<_> =
+                choices.iter().map(|choice| Some(choice.to(kind)?.or_null().text)).collect::<Option<_>>()?;
+            let first = choices
+                .into_iter()
+                .reduce(|earlier, later| format!("Pick.<{}>first({earlier}, {later})", kind.class()))?;
+            return Some(Code::nullable(first, kind, Vec::new()));
         }
         let [argument] = arguments else { return None };
         let argument = self.code(argument)?;

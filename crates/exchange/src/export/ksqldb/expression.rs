@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tideline_expr::{AggregateCall, AggregateFunction, Comparison, Conversion, Expr, Nulls, Value};
 
-use crate::export::columns::{Column, Kind, path};
+use crate::export::columns::{Column, Kind};
 use crate::export::signs::{arithmetic_sign, comparison_sign};
 
 pub const KEY: &str = "RECORD_KEY";
@@ -117,5 +117,14 @@ impl Writer<'_, '_> {
         }
         let names: Vec<_> = path.iter().map(|name| quoted(name)).collect();
         Some(if path.is_empty() { VALUE.into() } else { names.join("->") })
+    }
+}
+
+/// The names that lead from the value to a field.
+fn path(expr: &Expr) -> Option<Vec<Rc<str>>> {
+    match expr {
+        Expr::Value => Some(Vec::new()),
+        Expr::Field(object, name) => Some([path(object)?, vec![name.clone()]].concat()),
+        _ => None,
     }
 }

@@ -1,6 +1,7 @@
 //! A ksqlDB script, and the input records as lines for kcat or the console producer.
 
 mod expression;
+mod statements;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -16,6 +17,9 @@ use super::template::fill;
 use super::{Checked, File, Record};
 
 pub fn project(jobs: &[Job]) -> Checked<Vec<File>> {
+    if !jobs[0].scenario.sql.statements.is_empty() {
+        return statements::project(jobs);
+    }
     let mut sources = BTreeMap::<TopicId, (&Job, Column)>::new();
     let mut queries = String::new();
     for job in jobs {
@@ -27,16 +31,15 @@ pub fn project(jobs: &[Job]) -> Checked<Vec<File>> {
         let (_, value) = sources.entry(job.query.from).or_insert_with(|| (job, Column::root(job.traffic)));
         queries += &query(job, &mut Writer { value })?;
     }
-    let title =
-        jobs[0].scenario.title.as_deref().map(|title| format!("-- {}\n", Value::from(title).to_json()));
-    let mut script = title.unwrap_or_default() + "SET 'auto.offset.reset' = 'earliest';\n";
+    let mut script = preamble(&jobs[0]);
     let (mut files, mut commands) = (Vec::new(), String::new());
     for (job, value) in sources.values() {
         script += &stream(job, value);
-        for (partition, text) in records(job, value) {
-            let (topic, path) = (&job.input.name, format!("records/{}-{partition}.txt", job.input.name));
+        for file in lines(job, |record| (record.key.to_json().into(), stamped(record, value))) {
+            let (topic, path) = (&job.input.name, &file.path);
+            let partition = path.trim_end_matches(".txt").rsplit('-').next().unwrap_or_default();
             _ = writeln!(commands, "kcat -P -b localhost:9092 -t {topic} -p {partition} -K '\\t' -l {path}");
-            files.push(File { path, text });
+            files.push(file);
         }
     }
     let topic = &jobs[0].input.name;
@@ -45,6 +48,11 @@ pub fn project(jobs: &[Job]) -> Checked<Vec<File>> {
     files.push(File { path: "README.md".into(), text: readme });
     files.push(File { path: "script.sql".into(), text: script + &queries });
     Ok(files)
+}
+
+fn preamble(job: &Job) -> String {
+    let title = job.scenario.title.as_deref().map(|title| format!("-- {}\n", Value::from(title).to_json()));
+    title.unwrap_or_default() + "SET 'auto.offset.reset' = 'earliest';\n"
 }
 
 fn stream(job: &Job, value: &Column) -> String {
@@ -89,21 +97,35 @@ fn scalar_type(kind: Kind) -> &'static str {
     }
 }
 
-/// The lines of each partition.
-fn records(job: &Job, value: &Column) -> BTreeMap<u16, String> {
+/// A file for each partition. `written` gives a record's key and value. Text that would break a line is left as JSON.
+fn lines(job: &Job, written: impl Fn(&Record) -> (Value, Value)) -> Vec<File> {
+    let plain = |part: Value| {
+        Some(part.to_string())
+            .filter(|text| !text.contains(['\t', '\n', '\r']))
+            .unwrap_or_else(|| part.to_json())
+    };
     let mut partitions = BTreeMap::<_, String>::new();
-    for (Record { partition, timestamp, key, value: written, .. }, _) in &job.traffic.inputs {
-        let fields = match written {
-            Value::Object(fields) if !is_scalar(value) => fields.to_vec(),
-            _ => vec![(VALUE.into(), written.clone())],
-        };
-        let stamped = Value::object(fields.into_iter().chain([(TIME.into(), (*timestamp).into())]));
-        _ = writeln!(partitions.entry(*partition).or_default(), "{}\t{}", key.to_json(), stamped.to_json());
+    for (record, _) in &job.traffic.inputs {
+        let (key, value) = written(record);
+        _ = writeln!(partitions.entry(record.partition).or_default(), "{}\t{}", plain(key), plain(value));
     }
-    partitions
+    let file = |(partition, text)| File { path: format!("records/{}-{partition}.txt", job.input.name), text };
+    partitions.into_iter().map(file).collect()
+}
+
+/// A record's value, with its event time as a field.
+fn stamped(record: &Record, value: &Column) -> Value {
+    let fields = match &record.value {
+        Value::Object(fields) if !is_scalar(value) => fields.to_vec(),
+        other => vec![(VALUE.into(), other.clone())],
+    };
+    Value::object(fields.into_iter().chain([(TIME.into(), record.timestamp.into())]))
 }
 
 fn query(job: &Job, writer: &mut Writer) -> Checked<String> {
+    if let Some(step) = job.aggregation().and_then(|aggregation| aggregation.then.first()) {
+        return Err(job.refuse(step.span));
+    }
     let mut conditions = Vec::new();
     for step in &job.query.steps {
         let Step::Filter(condition) = &step.value else { return Err(job.refuse(step.span)) };

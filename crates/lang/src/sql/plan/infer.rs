@@ -48,6 +48,7 @@ impl Planner<'_> {
         let columns: Vec<_> = fields.into_iter().map(column).collect();
         columns.iter().try_for_each(|column| refuse_system_name(&column.name))?;
         let formats = Formats { wraps_value, ..Formats::PLAIN };
+        self.scenario.sql.inferred.push(topic);
         let origin = Origin::Inferred;
         Ok(Source {
             name: name.text.clone(),

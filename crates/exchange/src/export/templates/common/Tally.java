@@ -8,7 +8,7 @@
 
     {{methods}}
 
-    Object result() {
+    Object result({{place}}) {
         return {{result}};
     }
 }

@@ -24,6 +24,6 @@ private static final class Report implements WindowFunction<Tally, Message, Stri
     @Override
     public void apply(String key, {{window}} window, Iterable<Tally> tallies, Collector<Message> out) {
         var tally = tallies.iterator().next();
-        out.collect(new Message({{key}}, Json.write(tally.result()), window.maxTimestamp()));
+        out.collect(new Message({{key}}, {{result}}, window.maxTimestamp()));
     }
 }

@@ -12,6 +12,6 @@ private static final class Running extends KeyedProcessFunction<String, Event, M
         var tally = before.plus(Tally.of(event.key(), event.value()));
         state.update(tally);
         var key = context.getCurrentKey();
-        out.collect(new Message({{key}}, Json.write(tally.result()), event.message().timestamp()));
+        out.collect(new Message({{key}}, {{result}}, event.message().timestamp()));
     }
 }

@@ -1,4 +1,4 @@
 private static Message report(KeyedWindowResult<String, Tally> window) {
     var key = new WindowKey({{key}}, window.start(), window.end(), window.isEarly());
-    return new Message(Json.write(key), Json.write(window.result().result()), window.end() - 1);
+    return new Message(Json.write(key), {{result}}, window.end() - 1);
 }

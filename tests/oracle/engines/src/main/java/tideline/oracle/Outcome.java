@@ -23,7 +23,7 @@ public final class Outcome {
 
     public static Outcome refusal(Throwable failure) {
         var outcome = new Outcome();
-        outcome.refused = failure.toString();
+        outcome.refused = failure + (failure.getCause() == null ? "" : " from " + failure.getCause());
         return outcome;
     }
 }
