@@ -83,7 +83,7 @@ test("markup and formulas stay text in the page and in what is saved", async ({ 
   const svg = String(await playground.save("Charts as SVG"));
   const texts = await page.evaluate((svg) => {
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml");
-    return [...picture.querySelectorAll("text, parsererror")].map((text) => text.textContent.trim());
+    return [...picture.querySelectorAll("text, parsererror")].map((text) => text.textContent.trim().replace(/[\u2068\u2069]/g, ""));
   }, svg);
   expect(texts).toEqual(expect.arrayContaining(["<b>&\ufffd", "=1+1"]));
   expect(texts.join()).not.toContain("error");

@@ -20,6 +20,7 @@ test("a typed record is dropped, kept with more grace, and shared with a new pro
   await expect(await playground.rows("Dropped")).toHaveText([/^9sbob2s/]);
   await expect(page.locator("[data-remark=dropped]")).toHaveText("2s bob arrives=9s");
 
+  await playground.editor.focus();
   for (const key of ["ArrowUp", "End", "Backspace", "Backspace", "4", "s"]) await page.keyboard.press(key);
   await expect(await playground.rows("Dropped")).toHaveCount(0);
   const results = await playground.rows("Results");
@@ -51,6 +52,8 @@ test("the engine switch edits the text", async ({ playground }) => {
 });
 
 test("every view follows the playhead", async ({ playground, page }) => {
+  await playground.write(SKETCH.replace("grace=2s", "grace=9s"));
+  await playground.expectCount("0 late");
   await page.getByLabel("Playhead").press("Home");
   await expect(playground.clock).toHaveText("1s");
   await playground.expectCount("1 read");

@@ -159,7 +159,8 @@ impl Plot<'_> {
                 .iter()
                 .take(24)
                 .flat_map(|&at| [((at.0 - 7.0, at.1), (-1, 0))].into_iter().chain(beside(at, 7.0)));
-            pen.place(label, spots, self.area)
+            let further = anchors.iter().take(24).flat_map(|&at| beside(at, 26.0));
+            pen.place(label, spots.chain(further), self.area)
         });
     }
 

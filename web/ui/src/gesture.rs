@@ -133,7 +133,7 @@ impl Scene<'_> {
                 let across = matches!(key, "ArrowLeft" | "ArrowRight");
                 if shift { self.nudge(chosen?, sign, across) } else { self.select_next(sign, across) }
             }
-            "Delete" | "Backspace" => Some(Action::Change(Change::Delete(chosen?.span?), false)),
+            "Delete" | "Backspace" => deletion(self.view),
             "Insert" | "Enter" => {
                 Some(Action::Change(Change::Add { like: chosen?.span?, time: chosen?.time }, false))
             }
@@ -179,6 +179,11 @@ impl Scene<'_> {
 
 pub fn selection(view: &View) -> Option<Selection> {
     view.why.as_ref()?.subject
+}
+
+/// Deletes the selected record, if it is written out.
+pub fn deletion(view: &View) -> Option<Action> {
+    Some(Action::Change(Change::Delete(record(view, selection(view)?)?.span?), false))
 }
 
 /// `factor` times the span, with `anchor` staying where it is.

@@ -14,7 +14,7 @@ mod tables;
 mod transport;
 mod why;
 
-use tideline_chart::Theme;
+use tideline_chart::{Chart, Theme};
 use tideline_model::Tone;
 use yew::prelude::*;
 
@@ -112,8 +112,12 @@ fn panes(state: &State, send: &Send) -> Html {
     if !state.phone {
         return Html::default();
     }
-    let charts = state.charts().map(|chart| (Pane::Chart(chart), chart.title()));
-    let panes = charts.chain([(Pane::Script, word("page-script")), (Pane::Tables, word("page-tables"))]);
+    let charts: Vec<_> = match state.study {
+        Some(_) => vec![(Pane::Chart(Chart::Windows), word("page-charts"))],
+        None => state.charts().map(|chart| (Pane::Chart(chart), chart.title())).collect(),
+    };
+    let panes =
+        charts.into_iter().chain([(Pane::Script, word("page-script")), (Pane::Tables, word("page-tables"))]);
     let tabs = panes.map(|(pane, name)| tab(name.into(), pane == state.pane, send, Action::Pane(pane)));
     html! { <nav class="tabs panes" aria-label={word("page-panes")}>{for tabs}</nav> }
 }

@@ -8,7 +8,7 @@ use super::charts::Charts;
 use super::controls::{Icon, choose, icon_button, pager, tab};
 use super::{guide, transport, why};
 use crate::action::{Action, Pane, Send, on};
-use crate::gesture::zoomed;
+use crate::gesture::{deletion, zoomed};
 use crate::state::{State, Status};
 use crate::words::{self, word};
 
@@ -94,6 +94,7 @@ fn toolbar(state: &State, send: &Send) -> Html {
             </div>
             <span class="spacer" />
             {pickers(state, send)}
+            {icon_button(Icon::Bin, word("page-delete-record"), send, deletion(view))}
             {icon_button(Icon::Undo, word("page-undo"), send, Some(Action::Undo))}
             {icon_button(Icon::Redo, word("page-redo"), send, Some(Action::Redo))}
             {icon_button(Icon::Minus, word("page-zoom-out"), send, zoom(2.0))}
