@@ -15,6 +15,6 @@ export default defineConfig({
   projects: [
     { name: "browser", testDir: "browser" },
     { name: "platforms", testDir: "platforms" },
-    { name: "bench", testDir: "bench", timeout: 400_000 },
+    { name: "bench", testDir: "bench", workers: 1, timeout: 400_000 },
   ],
 });

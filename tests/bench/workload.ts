@@ -9,7 +9,7 @@ export interface Workload {
   checksum: [number, number];
 }
 
-export const WORKLOADS: Record<string, Workload> = {
+export const WORKLOADS: Record<"tumbling" | "hopping" | "session", Workload> = {
   tumbling: {
     window: "tumbling size=10s",
     sql: "SELECT key, time // 10000 AS pane, sum(value)::BIGINT AS total FROM input GROUP BY ALL",
@@ -30,18 +30,38 @@ export const WORKLOADS: Record<string, Workload> = {
   },
 };
 
-export function scenario({ window }: Workload, records: number): string {
+export function input(records: number): string {
   return `generate input count=${records}
   time i + 500 - i * 40503 % 500
   key 'k' || i * 2654435761 % 4294967296 % 1000
   value i % 100
 end input
-query totals from=input engine=flink
+`;
+}
+
+export function query({ window }: Workload, engine = "flink"): string {
+  return `query totals from=input engine=${engine}
   window ${window}
   aggregate total=sum(value)
   emit final
   watermark every=record lag=0.5s`;
 }
+
+/** The end of the input does not close the last two tumbling windows in Kafka Streams. */
+export const KAFKA_CHECKSUM = [499_000, 246_991_647];
+
+/** The tumbling query on Kafka Streams, as people paste it. */
+export const PASTED = {
+  ksqldb: `CREATE STREAM input (name STRING KEY, amount BIGINT) WITH (kafka_topic='input', format='JSON', wrap_single_value=false);
+           CREATE TABLE totals AS SELECT name, SUM(amount) AS total FROM input
+           WINDOW TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 500 MILLISECONDS) GROUP BY name EMIT FINAL;`,
+  java: `java totals {
+           builder.stream("input", Consumed.with(Serdes.String(), Serdes.Long())).groupByKey()
+               .windowedBy(TimeWindows.ofSizeAndGrace(Duration.ofSeconds(10), Duration.ofMillis(500)))
+               .emitStrategy(EmitStrategy.onWindowClose())
+               .reduce(Long::sum).toStream().to("totals");
+         }`,
+};
 
 /** Tideline interns its keys as it makes the records, so DuckDB is given them as an enum. */
 export function table(records: number): string {
@@ -50,8 +70,4 @@ export function table(records: number): string {
           SELECT ('k' || range * 2654435761 % 4294967296 % 1000)::name AS key,
                  range + 500 - range * 40503 % 500 AS time, (range % 100)::INT AS value
           FROM range(${records})`;
-}
-
-export function percentile(samples: number[], share: number): number {
-  return samples.toSorted((a, b) => a - b)[Math.floor(share * (samples.length - 1))] ?? NaN;
 }

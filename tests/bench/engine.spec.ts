@@ -1,0 +1,60 @@
+import { writeFileSync } from "node:fs";
+import type { Browser } from "@playwright/test";
+import { expect, SITE, test } from "../browser/playground";
+import { emptyPage, median, report, RUNS, timeDuckDb, type WorkerModule } from "./measure";
+import { input, KAFKA_CHECKSUM, PASTED, query, RECORDS, WORKLOADS } from "./workload";
+
+const millionsASecond = (milliseconds: number) => RECORDS / milliseconds / 1000;
+
+/** From records in memory to results in memory, in the Wasm and the script that the page's worker runs. */
+async function timeTideline(browser: Browser, query: string) {
+  const page = await emptyPage(browser);
+  const { times, ...rest } = await page.evaluate(
+    async ([site, text, runs]) => {
+      const worker = (await import(`${site}worker.js`)) as WorkerModule;
+      const { memory } = await worker.init({ module_or_path: `${site}tideline-worker_bg.wasm` });
+      const peaks: number[] = [];
+      let csv = "";
+      const times = Array.from({ length: runs }, (_, run) => {
+        const stages = new worker.Stages(text);
+        const start = performance.now();
+        stages.run();
+        const time = performance.now() - start;
+        peaks.push(memory.buffer.byteLength);
+        if (run === runs - 1) csv = stages.csv();
+        stages.free();
+        return time;
+      });
+      const totals = csv.trim().split("\n").slice(1).map((row) => Number(row.slice(row.lastIndexOf(",") + 1)));
+      return { times, bytes: peaks[0] ?? NaN, checksum: [totals.length, totals.reduce((sum, total) => sum + total, 0)] };
+    },
+    [SITE, input(RECORDS) + query, RUNS] as const,
+  );
+  await page.close();
+  return { time: median(times), ...rest };
+}
+
+test("throughput", async ({ browser }) => {
+  const figures: Record<string, Record<string, number>> = {};
+  for (const [name, workload] of Object.entries(WORKLOADS)) {
+    const ours = await timeTideline(browser, query(workload));
+    const theirs = await timeDuckDb(browser, workload, RECORDS);
+    expect([ours.checksum, theirs.checksum]).toEqual([workload.checksum, workload.checksum]);
+    const [tideline, peer] = [millionsASecond(ours.time), millionsASecond(theirs.query)];
+    figures[name] = { tideline: Math.round(tideline * 1e6), "duckdb-wasm": Math.round(peer * 1e6) };
+    report(name, { tideline, "duckdb-wasm": peer }, `million records a second (${(tideline / peer).toFixed(1)}×)`);
+    report("  memory at its peak", { tideline: ours.bytes / (RECORDS + workload.checksum[0]) }, "bytes a record or result");
+  }
+  if (process.env.FIGURES) writeFileSync(process.env.FIGURES, JSON.stringify(figures));
+});
+
+test("tumbling under other presets, and as pasted code", async ({ browser }) => {
+  const { tumbling } = WORKLOADS;
+  const presets = ["flink", "jet", "wall-clock", "kafka-streams"].map((engine) => [engine, query(tumbling, engine)] as const);
+  for (const [name, text] of [...presets, ...Object.entries(PASTED)]) {
+    const { time, checksum } = await timeTideline(browser, text);
+    report(name, { tideline: millionsASecond(time) }, `million records a second, ${checksum[0] ?? 0} results`);
+    const isKafka = name === "kafka-streams" || name in PASTED;
+    expect.soft(checksum, name).toEqual(isKafka ? KAFKA_CHECKSUM : tumbling.checksum);
+  }
+});
