@@ -64,7 +64,7 @@ test("a crash before the first commit, with reset to latest, skips records", asy
 
 test("a third consumer triggers a rebalance", async ({ playground }) => {
   await open(playground, "third-consumer");
-  const owners = async () => (await playground.rows("Offsets")).locator("td:nth-child(4)");
+  const owners = async () => (await playground.rows("Offsets")).filter({ hasText: "billing" }).locator("td:nth-child(4)");
   await rewind(playground, "0s");
   await stepTo(playground, "11s");
   await expect(await owners()).toHaveText(["c1", "c1", "c2"]);
