@@ -67,6 +67,9 @@ impl<'a> Job<'a> {
             return Err(refusal.with_hint("write it as a `query` to have a project made for it"));
         }
         job.topics().try_for_each(|topic| job.check(topic))?;
+        if let Some(starts) = job.query.starts {
+            return Err(job.refuse(starts.span).with_hint("remove the records before it instead"));
+        }
         Ok(job)
     }
 
