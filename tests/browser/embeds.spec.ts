@@ -79,6 +79,12 @@ test("a learner solves an exercise, and the host gets the score", async ({ page,
   expect(tideline(["explain", link ?? ""])).toContain("No record was dropped");
 });
 
+test("a fix may add lines after a lesson's hidden ones", async ({ page, visit }) => {
+  await visit(SCRIPT + element('send a\n  1s k\nquery q from=a engine=flink\n  window tumbling size=5s\n  aggregate n=count(*)\nnote "Wait."'));
+  await first(page).locator("button.fix").click();
+  await expect(first(page).locator(".cm-content")).toContainText("end input");
+});
+
 test("the host loads, seeks and gets results, and nobody else is heard", async ({ page, visit }) => {
   const heard = await record(page);
   await visit(`<iframe title="Clicks" width="800" height="700" src="${SITE}?embed"></iframe><iframe title="Other" srcdoc=""></iframe>`);

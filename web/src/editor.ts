@@ -67,7 +67,7 @@ export class Editor {
   /** With `amend` the edits replace the last ones, so that a whole drag is one step to undo. */
   apply([edits, amend]: [Edit[], boolean]): void {
     const before = (this.#before = (amend ? this.#before : undefined) ?? this.#view.state);
-    const change = before.update({ changes: changesOf(before.doc, edits), annotations: isolateHistory.of("full") });
+    const change = before.update({ changes: changesOf(before.doc, edits), annotations: isolateHistory.of("full"), filter: false });
     if (before === this.#view.state) {
       this.#view.dispatch(change);
     } else {

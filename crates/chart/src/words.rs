@@ -79,7 +79,12 @@ pub fn result_kind(kind: ResultKind) -> &'static str {
 
 /// A stream time or a watermark. The end of the input moves it past every time.
 pub fn reached(label: &str, value: Millis, notation: Notation) -> String {
-    format!("{label} {}", if value >= MAX_TIME { "∞".into() } else { notation.brief(value) })
+    say!(
+        WORDS,
+        "chart-reached",
+        label,
+        value = if value >= MAX_TIME { "∞".into() } else { notation.brief(value) }
+    )
 }
 
 /// Hours away, seconds are noise.

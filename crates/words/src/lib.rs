@@ -20,6 +20,11 @@ macro_rules! say {
     };
 }
 
+/// Unicode's isolates.
+const RIGHT_TO_LEFT: char = '\u{2067}';
+const OWN_DIRECTION: char = '\u{2068}';
+const END: char = '\u{2069}';
+
 type Message = (&'static str, &'static str);
 
 thread_local! {
@@ -36,10 +41,6 @@ pub fn messages(catalogue: &str) -> impl Iterator<Item = (&str, &str)> {
     let lines = catalogue.trim_start_matches('\u{feff}').lines().filter(|line| !line.starts_with('#'));
     let pairs = lines.filter_map(|line| line.split_once('=')).map(|(name, text)| (name.trim(), text.trim()));
     pairs.filter(|(_, text)| !text.is_empty())
-}
-
-pub fn is_right_to_left() -> bool {
-    find(TRANSLATION.get(), "direction") == Some("rtl")
 }
 
 pub struct Catalogue {
@@ -60,11 +61,9 @@ impl Catalogue {
 
     /// What is filled in is never read as part of the message, so users' text may hold braces.
     pub fn say(&self, name: &str, filling: &Filling) -> String {
-        // Isolates keep `[0s, 5s)` from being reordered by the sentence around it, and the sentence by a chart.
-        let (whole, part, end) =
-            if is_right_to_left() { ("\u{2067}", "\u{2068}", "\u{2069}") } else { Default::default() };
+        let is_mirrored = find(TRANSLATION.get(), "direction") == Some("rtl");
         let mut pieces = self.word(name).split('{');
-        let mut text = [whole, pieces.next().unwrap_or_default()].concat();
+        let mut text = String::from(pieces.next().unwrap_or_default());
         for piece in pieces {
             let slot = piece.split_once('}');
             let filled =
@@ -72,12 +71,18 @@ impl Catalogue {
             debug_assert!(filled.is_some() || !TRANSLATION.get().is_empty(), "`{name}` lacks `{{{piece}`");
             // A slot that a translator has mistyped stays on show.
             let _ = match filled {
-                Some((value, rest)) => write!(text, "{part}{value}{end}{rest}"),
+                Some((value, rest)) if is_mirrored => write!(text, "{}{rest}", isolated(&value.to_string())),
+                Some((value, rest)) => write!(text, "{value}{rest}"),
                 None => write!(text, "{{{piece}"),
             };
         }
-        text + end
+        if is_mirrored { format!("{RIGHT_TO_LEFT}{text}{END}") } else { text }
     }
+}
+
+/// Keeps `[0s, 5s)` from being reordered by the sentence around it, and a list of phrases from running backwards.
+fn isolated(value: &str) -> String {
+    format!("{}{value}{END}", if value.starts_with(RIGHT_TO_LEFT) { RIGHT_TO_LEFT } else { OWN_DIRECTION })
 }
 
 fn find(messages: &[Message], name: &str) -> Option<&'static str> {
@@ -102,5 +107,6 @@ mod tests {
     fn right_to_left_text_isolates_what_is_filled_in() {
         translate("direction = rtl\nlate = {key} מאחר".into());
         assert_eq!(say!(WORDS, "late", key = "[0s, 5s)"), "\u{2067}\u{2068}[0s, 5s)\u{2069} מאחר\u{2069}");
+        assert!(say!(WORDS, "late", key = say!(WORDS, "play")).starts_with("\u{2067}\u{2067}\u{2067}Play"));
     }
 }

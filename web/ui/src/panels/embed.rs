@@ -21,6 +21,7 @@ pub fn view(state: &State, options: &Embedding, send: &Send, editor_parent: &Nod
         stage::pickers(state, send),
         stage::charts(state, charts, send),
         panel("player", &|| transport::view(state, send)),
+        panel("why", &|| why::notes(state, send)),
         if has_error { why::view(state, send) } else { panel("why", &|| why::view(state, send)) },
         panel("script", &|| script(state, editor_parent)),
         panel("tables", &|| tables::view(state, send)),

@@ -11,7 +11,9 @@ use crate::words::word;
 
 pub fn view(state: &State, send: &Send) -> Html {
     let (guide, cards) = (&state.guide, &state.summary.lesson.cards);
-    let Some(card) = cards.get(guide.card) else { return Html::default() };
+    let Some(card) = cards.get(guide.card).filter(|_| guide.replies.len() == cards.len()) else {
+        return Html::default();
+    };
     let (class, kind) = match &card.kind {
         CardKind::Note => ("note", "guide-note"),
         CardKind::Question(question) if question.choices.is_empty() => ("question", "guide-predict"),
