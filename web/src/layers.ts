@@ -35,8 +35,10 @@ function line(doc: Text, [span, className, remark]: Paint): Range<Decoration>[] 
 const locks = layer("locks", words);
 
 const guard = EditorState.changeFilter.of(({ changes, startState }) => {
-  for (const lock = startState.field(locks).iter(); lock.value; lock.next()) {
+  const lock = startState.field(locks).iter();
+  while (lock.value) {
     if (changes.touchesRange(lock.from, lock.to)) return false;
+    lock.next();
   }
   return true;
 });
