@@ -130,9 +130,9 @@ impl Narrator<'_> {
     fn met(&self, refusal: &Refusal, plan: &Plan) -> String {
         let (time, met) = (self.time(plan, None), self.instant(refusal.met));
         match (plan.time, refusal.moved_by.map(|row| row as usize)) {
-            (Timekeeping::Clock { lag, .. }, _) => {
+            (Timekeeping::Clock(rule), _) => {
                 let arrival = self.instant(self.outcome.input.clock[refusal.row as usize]);
-                say!(self, "met-clock", arrival, met, lag = duration(lag))
+                say!(self, "met-clock", arrival, met, lag = duration(rule.lag))
             }
             (_, Some(mover)) => {
                 let behind = self.outcome.times()[mover] - refusal.met;

@@ -75,6 +75,9 @@ impl Narrator<'_> {
                 });
             }
         }
+        if matches!(plan.time, Timekeeping::Clock(rule) if rule.idle.is_some()) {
+            remedies.push(Remedy::Set(Setting::Idle, 0));
+        }
         if plan.at_end == AtEnd::FireAll {
             remedies.push(Remedy::EndInput);
         }

@@ -1,9 +1,9 @@
 //! Where a window stands at some moment, and what it is waiting for.
 
-use tideline_core::{DAWN, Shape, floor, next_tick};
+use tideline_core::{DAWN, Shape, next_tick};
 use tideline_expr::Value;
 use tideline_model::{Millis, Moment, Phase, ResultKind};
-use tideline_sim::{Life, Plan, QueryRun, Run, Timekeeping, Trail};
+use tideline_sim::{Life, QueryRun, Run, Timekeeping, Trail};
 
 pub struct Standing<'a> {
     pub life: &'a Life,
@@ -53,7 +53,14 @@ impl<'a> Standing<'a> {
         let (plan, log) = (query.plan()?, &query.results);
         let (changed, values) =
             life.values[..life.values.partition_point(|&(moment, _)| moment <= now)].last()?;
-        let time = Self::time(plan, trail, now);
+        let steps = &trail.steps[..trail.steps.partition_point(|&(moment, _)| moment <= now)];
+        let stepped = steps.last().map_or(DAWN, |&(_, time)| time);
+        let time = match plan.time {
+            Timekeeping::Clock(rule) => {
+                rule.time(now.clock, query.last_arrival(&run.clock, now)).max(stepped)
+            }
+            _ => stepped,
+        };
         let counts = |&row: &usize| log.moment(row) <= now && log.tag[row].kind != Some(ResultKind::Early);
         let result = results.iter().map(|&row| row as usize).rfind(counts);
         let expired = life.expired.is_some_and(|expired| expired <= now);
@@ -84,16 +91,6 @@ impl<'a> Standing<'a> {
             _ => plan.scan_interval.map(|_| Hold::Scan),
         };
         Some(Self { life, trail, now, values, time, phase, result, hold })
-    }
-
-    /// A task's stream time or watermark at some moment.
-    pub fn time(plan: &Plan, trail: &Trail, now: Moment) -> Millis {
-        let steps = &trail.steps[..trail.steps.partition_point(|&(moment, _)| moment <= now)];
-        let stepped = steps.last().map_or(DAWN, |&(_, time)| time);
-        match plan.time {
-            Timekeeping::Clock { lag, stride } => floor(now.clock - lag, stride).max(stepped),
-            _ => stepped,
-        }
     }
 
     pub fn is_merged(&self) -> bool {

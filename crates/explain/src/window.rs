@@ -105,12 +105,17 @@ impl Narrator<'_> {
         }
         let rules = match plan.time {
             Timekeeping::Records { rules, .. } => rules,
-            Timekeeping::Clock { lag, stride } => {
-                return vec![say!(
-                    self,
-                    "stall-clock",
-                    at = self.instant(floor(needed + stride - 1, stride) + lag)
-                )];
+            Timekeeping::Clock(rule) => {
+                let since = self.outcome.last_arrival(clock, standing.now);
+                return vec![match rule.reaches(needed, since) {
+                    Some(at) => say!(self, "stall-clock", at = self.instant(at)),
+                    None => say!(
+                        self,
+                        "stall-idle-source",
+                        engine = self.engine(),
+                        timeout = duration(rule.idle.unwrap_or(0))
+                    ),
+                }];
             }
             Timekeeping::None => return Vec::new(),
         };

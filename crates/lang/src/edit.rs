@@ -3,7 +3,7 @@
 mod records;
 
 use tideline_expr::Value;
-use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span, duration};
+use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span};
 
 pub use self::records::{add_record, delete_record, move_record};
 use crate::script::{Scanner, Word};
@@ -36,7 +36,7 @@ pub fn set_setting(text: &str, query: &Query, setting: Setting, value: Millis) -
         return Vec::from_iter(sql::set_length(text, window.span, setting, value));
     }
     let name = setting.word();
-    let value = if setting == Setting::Idle && value == 0 { "off".into() } else { duration(value) };
+    let value = setting.written(value);
     vec![match (setting, watermark_setting(query)) {
         (Setting::Lag | Setting::Idle, Some(span)) => set_on_line(text, span, name, &value),
         (Setting::Lag | Setting::Idle, None) => {

@@ -225,6 +225,11 @@ pub enum Setting {
 }
 
 impl Setting {
+    /// The word after `=`.
+    pub fn written(self, value: Millis) -> String {
+        if self == Self::Idle && value == 0 { "off".into() } else { crate::duration(value) }
+    }
+
     /// The word before `=`.
     pub const fn word(self) -> &'static str {
         match self {

@@ -20,7 +20,7 @@ pub use keys::{Interner, KeyId, Keys, NULL_KEY};
 pub use log::{Entry, Log, LogBuilder, Tag};
 pub use numbering::Numbering;
 pub use partition::Partition;
-pub use preset::{AtEnd, Plan, Splits, Timekeeping};
+pub use preset::{AtEnd, ClockRule, Plan, Splits, Timekeeping};
 pub use produce::{Produced, place, produce};
 pub use query::{Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
 pub use run::{Inputs, Run, review, run, run_at_once};

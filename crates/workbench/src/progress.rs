@@ -1,6 +1,6 @@
 //! Stream time and watermarks as lines.
 
-use tideline_core::{DAWN, Moment, floor};
+use tideline_core::{Arrange, DAWN, Moment};
 use tideline_explain::say;
 use tideline_model::{Millis, ProgressLine, TimeDomain};
 use tideline_sim::{Plan, Timekeeping, Trail};
@@ -31,10 +31,24 @@ fn bold(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> 
     };
     let line = ProgressLine { label, bold: true, steps: Vec::new(), continuous: false, remark: None };
     match plan.time {
-        Timekeeping::Clock { lag, stride } => {
-            let steps =
-                [page.clock.from.min(now.clock), now.clock].map(|clock| (clock, floor(clock - lag, stride)));
-            ProgressLine { steps: steps.into(), continuous: true, ..line }
+        Timekeeping::Clock(rule) => {
+            let (input, clock) = (&stage.outcome.input, &stage.session.run.clock);
+            let last = |at: Millis| stage.outcome.last_arrival(clock, Moment::end_of(at).min(now));
+            // The line is straight, but for corners where it stands still and where a record moves it on.
+            let arrivals = page.rows().iter().map(|&row| input.clock[row as usize]).chain([now.clock]);
+            let corners = arrivals.filter(|&at| at <= now.clock).filter_map(|at| {
+                let stop = last(at - 1) + rule.idle? - 1;
+                (stop < at).then_some([stop, at - 1, at])
+            });
+            let clocks =
+                [page.clock.from.min(now.clock)].into_iter().chain(corners.flatten()).chain([now.clock]);
+            let mut clocks: Vec<_> = clocks.collect();
+            clocks.arrange();
+            ProgressLine {
+                steps: clocks.into_iter().map(|at| (at, rule.time(at, last(at)))).collect(),
+                continuous: true,
+                ..line
+            }
         }
         _ => ProgressLine { steps: staircase(trail.steps.iter().copied(), page, now), ..line },
     }

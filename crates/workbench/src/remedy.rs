@@ -2,7 +2,7 @@
 
 use tideline_explain::{Remedy, Standing, say};
 use tideline_lang::edit;
-use tideline_model::{Edit, Fix, Millis, Refusal, ResultKind, Selection, Setting, Span, duration};
+use tideline_model::{Edit, Fix, Millis, Refusal, ResultKind, Selection, Setting, Span};
 use tideline_sim::QueryRun;
 
 use crate::stage::Stage;
@@ -103,7 +103,7 @@ impl Trial<'_> {
     fn set(&self, setting: Setting, value: Millis) -> (String, Vec<Edit>) {
         let edits =
             self.stage.query.map(|query| edit::set_setting(self.stage.session.text(), query, setting, value));
-        (format!("{}={}", setting.word(), duration(value)), edits.unwrap_or_default())
+        (format!("{}={}", setting.word(), setting.written(value)), edits.unwrap_or_default())
     }
 
     /// A `send` block of its own, since the record must arrive after all others.

@@ -1,6 +1,6 @@
 //! Where a query's stream time or watermarks stand, as numbers.
 
-use tideline_core::{DAWN, floor};
+use tideline_core::DAWN;
 use tideline_model::{Interval, Millis, Moment};
 use tideline_sim::{Excerpt, KeyId, Timekeeping, Trail};
 
@@ -26,8 +26,9 @@ pub fn at(stage: &Stage, now: Moment) -> Times {
     let (Some(query), Some(plan)) = (stage.query, stage.outcome.plan()) else { return Times::default() };
     match plan.time {
         Timekeeping::None => return Times::default(),
-        Timekeeping::Clock { lag, stride } => {
-            return Times { combined: Some(floor(now.clock - lag, stride)), parts: Vec::new() };
+        Timekeeping::Clock(rule) => {
+            let time = rule.time(now.clock, stage.outcome.last_arrival(&stage.session.run.clock, now));
+            return Times { combined: Some(time), parts: Vec::new() };
         }
         Timekeeping::Records { .. } => {}
     }

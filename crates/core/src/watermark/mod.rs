@@ -154,6 +154,11 @@ impl Watermarks {
         }
     }
 
+    /// The tick at which some split's watermark will rise, if one is waiting to.
+    pub fn pending_publication(&self) -> Option<Millis> {
+        (self.next_publication != NEVER).then_some(self.next_publication)
+    }
+
     /// When `tick` next has something to do.
     #[inline]
     pub fn next_timer(&self) -> Millis {

@@ -4,7 +4,7 @@ use tideline_core::{Idleness, Millis, Rejoin, WatermarkRules};
 use tideline_model::{Attached, Cadence, Diagnostic, Emit, Setting};
 
 use super::settings::{Settings, take};
-use super::{AtEnd, Plan, Splits, Stamp, Timekeeping};
+use super::{AtEnd, ClockRule, Plan, Splits, Stamp, Timekeeping};
 
 const WATERMARK_PERIOD: Millis = 200;
 
@@ -16,7 +16,7 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
         return Ok(match settings.kind {
             None => plan,
             // The end of the input does not fire the timers that wait for the clock.
-            Some(_) if settings.is_timed() => Plan { time: Timekeeping::Clock { lag: 0, stride: 1 }, ..plan },
+            Some(_) if settings.is_timed() => Plan { time: Timekeeping::Clock(ClockRule::EXACT), ..plan },
             Some(_) => Plan { stamp: Stamp::Largest, ..plan },
         });
     }

@@ -4,7 +4,7 @@ use tideline_core::{Admission, Idleness, Millis, Rejoin, Shape, WatermarkRules};
 use tideline_model::{Attached, Diagnostic, Emit, Setting, duration};
 
 use super::settings::{Settings, take};
-use super::{AtEnd, Plan, Splits, Timekeeping};
+use super::{AtEnd, ClockRule, Plan, Splits, Timekeeping};
 
 const IDLE_TIMEOUT: Millis = 60_000;
 const LONGEST_STRIDE: Millis = 1000;
@@ -43,7 +43,8 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
     plan.early = take(&mut settings.early);
     plan.at_end = AtEnd::FireAll;
     if !settings.is_event_timed() {
-        return Ok(Plan { time: Timekeeping::Clock { lag: 0, stride }, ..plan });
+        let idle = idle_timeout(take(&mut settings.watermark.idle));
+        return Ok(Plan { time: Timekeeping::Clock(ClockRule { lag: 0, stride, idle }), ..plan });
     }
 
     settings.need_fixed_partitions("a watermark")?;
@@ -54,10 +55,13 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
     let subtasks = parallelism.min(partitions);
     let splits = Splits { count: if at_source { partitions } else { subtasks }, subtasks, at_source };
     let timeout = if at_source { take(&mut settings.watermark.idle) } else { None };
-    let timeout = timeout.unwrap_or(IDLE_TIMEOUT);
-    let idleness = (timeout > 0).then_some(Idleness { timeout, checked_every: None });
+    let idleness = idle_timeout(timeout).map(|timeout| Idleness { timeout, checked_every: None });
     let rules = WatermarkRules { behind: lag, stride, period: None, idleness, rejoin: Rejoin::AtOnce };
     Ok(Plan { time: Timekeeping::Records { rules, splits }, patience: Some((Setting::Lag, lag)), ..plan })
+}
+
+fn idle_timeout(setting: Option<Millis>) -> Option<Millis> {
+    Some(setting.unwrap_or(IDLE_TIMEOUT)).filter(|&timeout| timeout > 0)
 }
 
 const fn gcd(a: Millis, b: Millis) -> Millis {

@@ -6,7 +6,7 @@ mod kafka_streams;
 mod settings;
 mod wall_clock;
 
-use tideline_core::{Millis, Rules, Shape, WatermarkRules};
+use tideline_core::{Millis, NEVER, Rules, Shape, WatermarkRules, floor};
 use tideline_model::{Aggregation, Diagnostic, Engine, Query, Setting, TimeDomain, Topic};
 
 use self::settings::Settings;
@@ -54,9 +54,39 @@ pub enum Timekeeping {
     /// Time plays no part.
     None,
     /// Records move time.
-    Records { rules: WatermarkRules, splits: Splits },
-    /// Time follows the clock, rounded down to a multiple of `stride`.
-    Clock { lag: Millis, stride: Millis },
+    Records {
+        rules: WatermarkRules,
+        splits: Splits,
+    },
+    Clock(ClockRule),
+}
+
+/// Time follows the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClockRule {
+    pub lag: Millis,
+    /// Time is rounded down to a multiple of this.
+    pub stride: Millis,
+    /// After so much silence, time stands still until the next record.
+    pub idle: Option<Millis>,
+}
+
+impl ClockRule {
+    pub const EXACT: Self = Self { lag: 0, stride: 1, idle: None };
+
+    pub fn time(self, clock: Millis, last_record: Millis) -> Millis {
+        floor(clock.min(self.stops_at(last_record) - 1) - self.lag, self.stride)
+    }
+
+    /// When time gets this far, if it does without another record.
+    pub fn reaches(self, time: Millis, last_record: Millis) -> Option<Millis> {
+        let clock = floor(time + self.stride - 1, self.stride) + self.lag;
+        (clock < self.stops_at(last_record)).then_some(clock)
+    }
+
+    fn stops_at(self, last_record: Millis) -> Millis {
+        self.idle.map_or(NEVER, |idle| last_record + idle)
+    }
 }
 
 /// What has a watermark of its own. Partition `n` belongs to split `n % count`.

@@ -4,7 +4,7 @@ use tideline_core::Admission;
 use tideline_model::{Diagnostic, Emit, Setting, TimeDomain};
 
 use super::settings::Settings;
-use super::{AtEnd, NullKeys, Plan, Timekeeping};
+use super::{AtEnd, ClockRule, NullKeys, Plan, Timekeeping};
 
 pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
     let emit = settings.emit(&[Emit::Final])?;
@@ -18,12 +18,12 @@ pub fn plan(settings: &mut Settings) -> Result<Plan, Diagnostic> {
         return Ok(plan);
     }
     if settings.domain == TimeDomain::Processing {
-        return Ok(Plan { time: Timekeeping::Clock { lag: 0, stride: 1 }, ..plan });
+        return Ok(Plan { time: Timekeeping::Clock(ClockRule::EXACT), ..plan });
     }
     let lag = settings.lag();
     plan.rules.admission = Admission::NotBehind;
     Ok(Plan {
-        time: Timekeeping::Clock { lag, stride: 1 },
+        time: Timekeeping::Clock(ClockRule { lag, ..ClockRule::EXACT }),
         routes_late: true,
         patience: Some((Setting::Lag, lag)),
         ..plan

@@ -16,7 +16,7 @@ mod trace;
 
 use std::rc::Rc;
 
-use tideline_core::{DAWN, MAX_TIME, Millis, Shape};
+use tideline_core::{DAWN, MAX_TIME, Millis, Moment, Shape};
 use tideline_expr::{AggregateFunction, Expr};
 use tideline_model::{Aggregation, Diagnostic, Expiry, KeyFormat, Misfit, Outcome, Query, Refusal, Scenario};
 
@@ -160,6 +160,11 @@ impl QueryRun {
     /// In the order in which they happened.
     pub fn expiries(&self) -> &[Expiry] {
         &self.decisions.expiries
+    }
+
+    /// When its last record had come by some moment or, before the first, when the clock started.
+    pub fn last_arrival(&self, clock: &Clock, now: Moment) -> Millis {
+        self.input.rows_by(now).checked_sub(1).map_or(clock.start, |row| self.input.clock[row])
     }
 
     /// What the groups are called.

@@ -41,6 +41,19 @@ fn processing_time_goes_by_arrival() {
 }
 
 #[test]
+fn jet_s_clock_stands_still_while_its_source_is_idle() {
+    let text = "send t\n 1s a\n 9m b\nquery q from=t engine=jet\n window tumbling size=5m time=processing\n aggregate n=count(*)";
+    assert_eq!(results(text), [r#"9m a 0s..5m {"n":1}"#]);
+    let held = run(text).explain().next().unwrap().explanation;
+    assert!(held.text.ends_with("time stands still until the next one."), "{}", held.text);
+    assert_eq!(held.fix.unwrap().label, "Emit it: idle=off");
+    assert_eq!(
+        results(&format!("{text}\n watermark idle=off")),
+        [r#"5m a 0s..5m {"n":1}"#, r#"10m b 5m..10m {"n":1}"#]
+    );
+}
+
+#[test]
 fn early_results_prolong_the_clock_only_while_they_change() {
     let text = "send t\n 0s a\n 1500ms a\nquery q from=t engine=jet\n window tumbling size=1m\n aggregate n=count(*)\n emit final early=1s";
     assert_eq!(results(text), [r#"1s a 0s..1m {"n":1}"#, r#"2s a 0s..1m {"n":2}"#]);

@@ -50,12 +50,10 @@ fn application(logic: &Logic) -> Checked<String> {
     ))
 }
 
-/// Timestamps that are added after the source keep the default. An idle source would stop ingestion time.
+/// Timestamps that are added after the source keep the default.
 fn idle(job: &Job) -> Option<Millis> {
-    if job.by_processing_time() {
-        return Some(0);
-    }
-    value(job.query.watermark.idle).filter(|_| job.follows_watermark() && !job.watermark_after_source())
+    let at_source = job.by_processing_time() || (job.follows_watermark() && !job.watermark_after_source());
+    value(job.query.watermark.idle).filter(|_| at_source)
 }
 
 /// The lines of `main` that lead from Kafka to `events`.

@@ -35,6 +35,8 @@ pub struct Task<'a, F: Fold, O> {
     gate: Millis,
     /// When a timer last did something.
     now: Moment,
+    /// Where time follows the clock, when the last record came, or else when the clock started.
+    last_record: Millis,
     next_scan: Millis,
     /// How many of the rows have been read, and how many of those changed no window.
     read: usize,
@@ -65,6 +67,7 @@ impl<'a, F: Fold, O: Outlet<F>> Task<'a, F, O> {
             marked: 0,
             gate: DAWN,
             now: Moment { clock: clock.start, arrived: 0 },
+            last_record: clock.start,
             next_scan: DAWN,
             read: 0,
             unused: 0,

@@ -57,8 +57,7 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             let index = batch.first + next;
             next += 1;
             if clock >= self.gate {
-                self.read = index;
-                self.catch_up(clock)?;
+                self.arrive(index, clock)?;
             }
             if !allowed_times.contains(&time) {
                 return Err(Halt::TimeOutOfRange(source.row(index)));

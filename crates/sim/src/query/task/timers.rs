@@ -1,6 +1,6 @@
 //! What a task does between records, and after the last.
 
-use tideline_core::{DAWN, END_OF_TIME, Millis, Moment, NEVER, Watermarks, floor};
+use tideline_core::{DAWN, END_OF_TIME, Millis, Moment, NEVER, Watermarks};
 
 use super::{Halt, Mark, Outlet, Task};
 use crate::preset::{AtEnd, Timekeeping};
@@ -8,17 +8,40 @@ use crate::query::fold::Fold;
 
 impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     /// Runs the timers that are due by this time. They come before a record of the same millisecond.
-    #[inline(never)]
     pub fn catch_up(&mut self, clock: Millis) -> Result<(), Halt> {
         while self.next_timer() <= clock {
             self.tick(clock)?;
         }
         self.gate = self.next_timer();
-        if let Timekeeping::Clock { lag, stride } = self.plan.time {
-            self.operator.move_time(floor(clock - lag, stride));
-            self.gate = clock + 1;
+        self.follow_clock(clock);
+        Ok(())
+    }
+
+    /// Lets the clock catch up with the row at this index.
+    #[inline(never)]
+    pub(super) fn arrive(&mut self, index: usize, clock: Millis) -> Result<(), Halt> {
+        self.read = index;
+        self.catch_up(clock)?;
+        if let Timekeeping::Clock(_) = self.plan.time {
+            (self.last_record, self.gate) = (clock, clock + 1);
+            self.follow_clock(clock);
+            // Windows are due here only if time had stood still.
+            if self.operator.is_due() {
+                let row = self.source.row(index);
+                return self.fire(Mark {
+                    end: 0,
+                    moment: self.source.feed.input.moment(row),
+                    row: Some(row as u32),
+                });
+            }
         }
         Ok(())
+    }
+
+    fn follow_clock(&mut self, clock: Millis) {
+        if let Timekeeping::Clock(rule) = self.plan.time {
+            self.operator.move_time(rule.time(clock, self.last_record));
+        }
     }
 
     pub fn next_timer(&self) -> Millis {
@@ -29,8 +52,8 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     fn next_move(&self) -> Millis {
         match (self.plan.time, self.operator.due()) {
             (Timekeeping::Clock { .. }, NEVER) => NEVER,
-            (Timekeeping::Clock { lag, stride }, due) => {
-                (floor(due + stride - 1, stride) + lag).max(self.now.clock)
+            (Timekeeping::Clock(rule), due) => {
+                rule.reaches(due, self.last_record).map_or(NEVER, |clock| clock.max(self.now.clock))
             }
             _ => self.watermarks.as_ref().map_or(NEVER, Watermarks::next_timer),
         }
@@ -45,9 +68,8 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             if let Some(watermarks) = &mut self.watermarks {
                 watermarks.tick(clock);
                 self.operator.move_time(watermarks.value());
-            } else if let Timekeeping::Clock { lag, stride } = self.plan.time {
-                self.operator.move_time(floor(clock - lag, stride));
             }
+            self.follow_clock(clock);
             self.fire(mark)?;
         } else if clock == self.delivery.next_commit() {
             self.delivery.commit(self.operator.emissions());
@@ -101,13 +123,16 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         self.mark(Mark { end: 0, moment, row: None })
     }
 
-    /// When the watermark moves for the last time if no more records come.
+    /// When the watermark or a split's moves for the last time if no more records come.
     fn last_watermark_change(&self) -> Millis {
-        let (Some(mut watermarks), mut last) = (self.watermarks.clone(), DAWN) else { return DAWN };
+        let Some(mut watermarks) = self.watermarks.clone() else { return DAWN };
+        let mut last = watermarks.pending_publication().unwrap_or(DAWN);
         while watermarks.next_timer() != NEVER {
             let (clock, before) = (watermarks.next_timer(), watermarks.value());
             watermarks.tick(clock);
-            last = if watermarks.value() > before { clock } else { last };
+            if watermarks.value() > before {
+                last = last.max(clock);
+            }
         }
         last
     }

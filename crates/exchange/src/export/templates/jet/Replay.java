@@ -73,8 +73,11 @@ record Replay(List<Row> rows, long start, long until, boolean ends) implements S
         }
         drain(mapper.flatMapEvent(nanos.applyAsLong(until), null, -1, 0), items);
         if (watermarks.byArrival()) {
-            // A last record brings the watermark up to the clock, and is itself taken away.
-            drain(mapper.flatMapEvent(new Message(null, null, until), 0, until), items);
+            // A last record brings the watermark as far as the clock took it, and is itself taken away.
+            long lastArrival = rows.isEmpty() ? start : rows.get(rows.size() - 1).arrives();
+            long timeout = watermarks.idleTimeout();
+            long reached = timeout == 0 ? until : Math.min(until, lastArrival + timeout - 1);
+            drain(mapper.flatMapEvent(new Message(null, null, reached), 0, reached), items);
             items.remove(items.size() - 1);
         }
         return items;

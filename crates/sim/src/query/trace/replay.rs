@@ -1,19 +1,16 @@
-//! Replays part of a run to see what its results do not show: each change to a window, and time itself.
-//!
-//! A run keeps neither, so that what it costs does not depend on what anyone might look at.
+//! Runs a query's tasks again, up to and through an excerpt.
 
 use std::cell::Cell as Flag;
-use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use tideline_core::{Admission, Arrange, Cell, Change, DAWN, Emission, Millis, Moment, Shape, Window};
-use tideline_expr::Value;
+use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Shape};
 use tideline_model::{Aggregation, Interval, Outcome};
 
-use super::aggregation::Aggregator;
-use super::feed::BYPASS;
-use super::fold::{Fold, General, IntSum};
-use super::task::{Halt, Mark, Outlet, Source, Task};
+use super::recorder::Recorder;
+use super::{Excerpt, SplitStep, Trace, Trail};
+use crate::query::aggregation::Aggregator;
+use crate::query::feed::BYPASS;
+use crate::query::fold::{Fold, General, IntSum};
+use crate::query::task::{Halt, Source, Task};
 use crate::{Clock, KeyId, NULL_KEY, Pace, Plan};
 
 /// How many windows overlap after thinning.
@@ -21,64 +18,8 @@ const MOST_OVERLAP: Millis = 12;
 /// In a long excerpt, time is noted about this many times.
 const MOST_STEPS: usize = 2000;
 
-/// The part of a run to trace.
-pub struct Excerpt<'a> {
-    pub rows: Range<usize>,
-    /// In order.
-    pub keys: &'a [KeyId],
-    /// Only windows that reach into this are traced.
-    pub time: Interval,
-    /// Of windows that overlap a great deal, only every so many are traced.
-    pub thins: bool,
-}
-
-#[derive(Default)]
-pub struct Trace {
-    /// By key, then by window.
-    pub lives: Vec<Life>,
-    /// One for each task that has a traced key.
-    pub trails: Vec<Trail>,
-    /// One window in so many was traced.
-    pub thinning: Millis,
-}
-
-/// One window of one key.
-pub struct Life {
-    pub key: KeyId,
-    pub window: Window,
-    /// An index into `Trace::trails`.
-    pub trail: usize,
-    /// Its aggregates from each moment on. Of those before the excerpt, only the last.
-    pub values: Vec<(Moment, Vec<Value>)>,
-    /// When it became part of another.
-    pub merged: Option<Moment>,
-    /// When a count window filled up.
-    pub filled: Option<Moment>,
-    /// When it fell due, if its store had lost it by then.
-    pub expired: Option<Moment>,
-}
-
-/// How time moved in one task.
-#[derive(Default)]
-pub struct Trail {
-    pub partition: u16,
-    pub steps: Vec<(Moment, Millis)>,
-    /// For each split, if there are several.
-    pub splits: Vec<Vec<SplitStep>>,
-    /// The time that each traced record met, by row.
-    pub met: Vec<(u32, Millis)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SplitStep {
-    pub moment: Moment,
-    pub watermark: Millis,
-    pub idle: bool,
-    pub last_seen: Option<Millis>,
-}
-
 impl Aggregator {
-    pub(super) fn trace(
+    pub(in crate::query) fn trace(
         &self,
         aggregation: &Aggregation,
         outcomes: &[Outcome],
@@ -97,12 +38,12 @@ impl Aggregator {
     }
 }
 
-struct Replay<'a> {
-    aggregator: &'a Aggregator,
-    fields: usize,
+pub(super) struct Replay<'a> {
+    pub aggregator: &'a Aggregator,
+    pub fields: usize,
     outcomes: &'a [Outcome],
     clock: &'a Clock,
-    excerpt: &'a Excerpt<'a>,
+    pub excerpt: &'a Excerpt<'a>,
 }
 
 impl Replay<'_> {
@@ -204,16 +145,6 @@ impl Replay<'_> {
 }
 
 impl Trail {
-    /// Where each split stands at some moment.
-    pub fn splits_at(&self, now: Moment) -> impl Iterator<Item = SplitStep> {
-        self.splits.iter().map(move |steps| steps[steps.partition_point(|step| step.moment <= now) - 1])
-    }
-
-    /// The split with the lowest watermark, of those that are not idle.
-    pub fn slowest_split(&self, now: Moment) -> Option<(usize, SplitStep)> {
-        self.splits_at(now).enumerate().filter(|(_, step)| !step.idle).min_by_key(|(_, step)| step.watermark)
-    }
-
     fn run_timers<F: Fold>(&mut self, task: &mut Task<F, Recorder<F>>, until: Millis) -> Result<(), Halt> {
         while task.next_timer() <= until {
             let moment = task.tick(until)?;
@@ -240,89 +171,5 @@ impl Trail {
                 }
             }
         }
-    }
-}
-
-/// Follows the traced windows of one task.
-struct Recorder<'a, F: Fold> {
-    replay: &'a Replay<'a>,
-    keys: Option<&'a [KeyId]>,
-    /// When the excerpt begins.
-    start: Moment,
-    /// Windows that are not cut by time change their bounds, and a key has one at a time.
-    is_windowed: bool,
-    living: FxHashMap<(KeyId, Option<Window>), Draft<F::State>>,
-    ended: Vec<(KeyId, Draft<F::State>)>,
-}
-
-struct Draft<S> {
-    window: Window,
-    cells: Vec<(Moment, Cell<S>)>,
-    merged: Option<Moment>,
-    filled: Option<Moment>,
-}
-
-impl<'a, F: Fold> Recorder<'a, F> {
-    fn new(replay: &'a Replay<'a>, plan: &Plan, keys: Option<&'a [KeyId]>) -> Self {
-        let (input, first) = (&replay.aggregator.feed.input, replay.excerpt.rows.start);
-        let start = if first < input.len() { input.moment(first) } else { Moment::AFTER_ALL };
-        Self {
-            replay,
-            keys,
-            start,
-            is_windowed: plan.is_windowed(),
-            living: FxHashMap::default(),
-            ended: Vec::new(),
-        }
-    }
-
-    fn record(
-        &mut self,
-        moment: Moment,
-        key: KeyId,
-        Emission { change, window, cell, .. }: &Emission<F::State>,
-    ) {
-        let id = (key, self.is_windowed.then_some(*window));
-        if (*change == Change::Merged || !self.is_windowed)
-            && let Some(draft) = self.living.remove(&id)
-            && moment >= self.start
-        {
-            self.ended.push((key, Draft { merged: Some(moment), ..draft }));
-        }
-        let Interval { from, to } = self.replay.excerpt.time;
-        if *change == Change::Merged || window.end < from || window.start > to {
-            return;
-        }
-        let fresh = || Draft { window: *window, cells: Vec::new(), merged: None, filled: None };
-        let draft = self.living.entry(id).or_insert_with(fresh);
-        draft.cells.pop_if(|(last, _)| *last == moment || moment < self.start);
-        draft.cells.push((moment, cell.clone()));
-        if *change == Change::Final {
-            self.ended
-                .extend(self.living.remove(&id).map(|draft| (key, Draft { filled: Some(moment), ..draft })));
-        }
-    }
-
-    fn finish(self, fold: F, trail: usize) -> Vec<Life> {
-        let values =
-            |cell: &Cell<F::State>| (0..self.replay.fields).map(|field| fold.result(field, cell)).collect();
-        let drafts = self.living.into_iter().map(|((key, _), draft)| (key, draft)).chain(self.ended);
-        let life = |(key, Draft { window, cells, merged, filled })| {
-            let values = cells.iter().map(|(moment, cell)| (*moment, values(cell))).collect();
-            Life { key, window, trail, values, merged, filled, expired: None }
-        };
-        drafts.map(life).collect()
-    }
-}
-
-impl<F: Fold> Outlet<F> for Recorder<'_, F> {
-    fn emit(&mut self, _: F, emissions: &[Emission<F::State>], marks: &[Mark]) -> Result<(), Halt> {
-        for (mark, emission) in Mark::each(marks, emissions) {
-            let key = self.keys.map_or(emission.key, |keys| keys[emission.key as usize]);
-            if self.replay.excerpt.keys.binary_search(&key).is_ok() {
-                self.record(mark.moment, key, emission);
-            }
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,82 @@
+//! Replays part of a run to see what its results do not show: each change to a window, and time itself.
+//!
+//! A run keeps neither, so that what it costs does not depend on what anyone might look at.
+
+mod recorder;
+mod replay;
+
+use std::ops::Range;
+
+use tideline_core::{Millis, Moment, Window};
+use tideline_expr::Value;
+use tideline_model::Interval;
+
+use crate::KeyId;
+
+/// The part of a run to trace.
+pub struct Excerpt<'a> {
+    pub rows: Range<usize>,
+    /// In order.
+    pub keys: &'a [KeyId],
+    /// Only windows that reach into this are traced.
+    pub time: Interval,
+    /// Of windows that overlap a great deal, only every so many are traced.
+    pub thins: bool,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    /// By key, then by window.
+    pub lives: Vec<Life>,
+    /// One for each task that has a traced key.
+    pub trails: Vec<Trail>,
+    /// One window in so many was traced.
+    pub thinning: Millis,
+}
+
+/// One window of one key.
+pub struct Life {
+    pub key: KeyId,
+    pub window: Window,
+    /// An index into `Trace::trails`.
+    pub trail: usize,
+    /// Its aggregates from each moment on. Of those before the excerpt, only the last.
+    pub values: Vec<(Moment, Vec<Value>)>,
+    /// When it became part of another.
+    pub merged: Option<Moment>,
+    /// When a count window filled up.
+    pub filled: Option<Moment>,
+    /// When it fell due, if its store had lost it by then.
+    pub expired: Option<Moment>,
+}
+
+/// How time moved in one task.
+#[derive(Default)]
+pub struct Trail {
+    pub partition: u16,
+    pub steps: Vec<(Moment, Millis)>,
+    /// For each split, if there are several.
+    pub splits: Vec<Vec<SplitStep>>,
+    /// The time that each traced record met, by row.
+    pub met: Vec<(u32, Millis)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SplitStep {
+    pub moment: Moment,
+    pub watermark: Millis,
+    pub idle: bool,
+    pub last_seen: Option<Millis>,
+}
+
+impl Trail {
+    /// Where each split stands at some moment.
+    pub fn splits_at(&self, now: Moment) -> impl Iterator<Item = SplitStep> {
+        self.splits.iter().map(move |steps| steps[steps.partition_point(|step| step.moment <= now) - 1])
+    }
+
+    /// The split with the lowest watermark, of those that are not idle.
+    pub fn slowest_split(&self, now: Moment) -> Option<(usize, SplitStep)> {
+        self.splits_at(now).enumerate().filter(|(_, step)| !step.idle).min_by_key(|(_, step)| step.watermark)
+    }
+}
