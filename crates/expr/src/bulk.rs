@@ -18,6 +18,8 @@ const BUDGET_FOR_ROW: usize = 200;
 /// Above this, values that are not compact would take too much room as columns between operations.
 const MOST_LOOSE_ROWS: usize = 5_000_000;
 
+/// Objects built from objects can double with each step, which only the row evaluator's budget stops.
+const MOST_WEIGHT: usize = 4096;
 const MOST_KNOWN: usize = 1 << 14;
 
 /// Rows, given as the column for each of `Expr::Key`, `Expr::Value` and the other leaves that they have.
@@ -41,7 +43,10 @@ impl Bulk<'_> {
             },
             Expr::Object(fields) if !fields.is_empty() => {
                 let fields = fields.iter().map(|(name, field)| Some((name.clone(), self.eval(field)?)));
-                fields.collect::<Option<_>>().map(Column::Fields)
+                fields
+                    .collect::<Option<_>>()
+                    .map(Column::Fields)
+                    .filter(|object| weight(object) <= MOST_WEIGHT)
             }
             Expr::Arithmetic(operator, a, b) => {
                 let operands = [self.eval(a)?, self.eval(b)?];
@@ -237,6 +242,12 @@ impl Bulk<'_> {
         });
         read.collect::<Option<_>>().map(Column::Fields)
     }
+}
+
+/// Its fields, with each level of nesting counted double.
+fn weight(column: &Column) -> usize {
+    let Column::Fields(fields) = column else { return 1 };
+    fields.iter().fold(0, |sum, (_, field)| weight(field).saturating_mul(2).saturating_add(sum))
 }
 
 fn parameter(index: usize) -> Expr {

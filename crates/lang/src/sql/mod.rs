@@ -142,7 +142,9 @@ impl Session {
         scenario.sql = std::mem::take(&mut self.written);
         let mut planner = Planner::new(scenario, &self.functions, diagnostics);
         let mut statements = self.statements.drain(..).filter(|_| !self.is_broken);
-        let outcome = statements.try_for_each(|(statement, title)| planner.lower(statement, title));
-        diagnostics.extend(outcome.err());
+        match statements.try_for_each(|(statement, title)| planner.lower(statement, title)) {
+            Ok(()) => planner.note_unfed_sources(),
+            Err(error) => diagnostics.push(error),
+        }
     }
 }

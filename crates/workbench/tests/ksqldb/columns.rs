@@ -1,6 +1,6 @@
 //! Steps give the same a column at a time as record by record.
 
-use crate::run;
+use crate::{refusal, run};
 
 const RECORDS: &str = "topic t partitions=3
 generate t count=60
@@ -29,4 +29,10 @@ fn a_condition_that_forces_rows_changes_nothing() {
         assert!(columns.run().queries[0].results.len() > 5, "{query}");
         assert_eq!(columns.json(), rows.json(), "{query}");
     }
+}
+
+#[test]
+fn objects_that_nest_deeper_with_each_step_are_stopped() {
+    let text = format!("send t\n  1s k\nquery q from=t\n{}", "  map {a: value}\n".repeat(100));
+    assert!(refusal(&text).contains("may nest 64 levels"));
 }

@@ -172,3 +172,13 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
     assert_eq!(records(&run(&text), "query-1").len(), 4);
     assert_eq!(records(&run(&saved), "query-1"), records(&run(&text), "query-1"));
 }
+
+#[test]
+fn records_sent_to_the_name_of_a_stream_and_not_its_topic_get_a_note() {
+    let text =
+        "CREATE STREAM taps (n INT) WITH (KAFKA_TOPIC='raw-taps', VALUE_FORMAT='JSON');\nsend taps\n  1s k";
+    assert_eq!(
+        describe(text, &run(text).notes()[0]),
+        "'raw-taps' | nothing is sent to `raw-taps`, the topic of TAPS | add `send raw-taps` with records under it, or INSERT them"
+    );
+}

@@ -98,6 +98,7 @@ fn nesting_and_size_are_bounded() {
     ] {
         assert!(refusal(&text).contains("may nest"));
     }
+    assert!(refusal(&nested("n, ", "", 100_000)).contains("20,000 words and symbols"));
     assert!(refusal(&nested("ARRAY[", "]", 40)).contains("a type may nest"));
     assert!(refusal(&nested("CASE WHEN ", " BETWEEN 1 AND 2 THEN 1 END", 30)).contains("too large"));
 }

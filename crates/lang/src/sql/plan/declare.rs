@@ -203,17 +203,7 @@ impl Planner<'_> {
         let values = columns.iter().filter(|column| !column.is_key).count();
         let formats = properties.formats(Formats::PLAIN, values, self.notes)?;
         let origin = if create.is_source { Origin::ReadOnly } else { Origin::Declared };
-        let name = create.name.text.clone();
-        let source = Source {
-            name,
-            shape: create.shape,
-            topic,
-            columns,
-            formats,
-            time: None,
-            is_windowed: false,
-            origin,
-        };
+        let source = Source::new(&create.name, create.shape, topic, columns, formats, origin);
         self.settle(source, properties, 1)
     }
 

@@ -49,17 +49,7 @@ impl Planner<'_> {
         columns.iter().try_for_each(|column| refuse_system_name(&column.name))?;
         let formats = Formats { wraps_value, ..Formats::PLAIN };
         self.scenario.sql.inferred.push(topic);
-        let origin = Origin::Inferred;
-        Ok(Source {
-            name: name.text.clone(),
-            shape: Shape::Stream,
-            topic,
-            columns,
-            formats,
-            time: None,
-            is_windowed: false,
-            origin,
-        })
+        Ok(Source::new(name, Shape::Stream, topic, columns, formats, Origin::Inferred))
     }
 }
 

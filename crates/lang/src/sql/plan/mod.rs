@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod declare;
+mod draft;
 mod grouping;
 mod infer;
 mod insert;
@@ -13,6 +14,7 @@ mod source;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use tideline_model::{Diagnostic, Millis, Scenario, Span, Spanned, Topic, TopicId};
 
 use self::settings::Settings;
@@ -20,6 +22,7 @@ use self::source::Source;
 use super::Checked;
 use super::bind::UserFunction;
 use super::syntax::{Name, Statement};
+use crate::edit;
 use crate::suggest::unknown;
 
 /// Looking names up takes time in proportion to their number.
@@ -59,10 +62,10 @@ impl<'a> Planner<'a> {
         Spanned { value: statement, span }: Spanned<Statement>,
         title: String,
     ) -> Checked<()> {
-        if self.sources.len() + self.push_queries + self.scenario.pulls.len() >= MAX_SOURCES {
+        if self.sources.len().max(self.scenario.queries.len()).max(self.scenario.pulls.len()) > MAX_SOURCES {
             return Err(Diagnostic::error(
                 span,
-                format!("a scenario may have {MAX_SOURCES} streams, tables and queries at most"),
+                format!("a scenario may have {MAX_SOURCES} streams and tables, and as many queries, at most"),
             ));
         }
         match statement {
@@ -76,6 +79,28 @@ impl<'a> Planner<'a> {
             Statement::Set { property, value } => self.settings.set(&property, &value),
             Statement::Show(shown) => self.show(&shown, title, span),
             Statement::CreateType(..) | Statement::CreateFunction(_) => Ok(()),
+        }
+    }
+
+    /// Records are easily sent to a stream's name when its topic has another.
+    pub fn note_unfed_sources(&mut self) {
+        let Scenario { sends, generators, queries, topics, .. } = &*self.scenario;
+        let written =
+            queries.iter().flat_map(|query| [Some(query.to), query.late.map(|late| late.value)]).flatten();
+        let fed: FxHashSet<_> = sends
+            .iter()
+            .map(|send| send.topic)
+            .chain(generators.iter().map(|it| it.topic))
+            .chain(written)
+            .collect();
+        for source in self.sources.iter().filter(|source| !fed.contains(&source.topic)) {
+            let Topic { name, span, .. } = &topics[source.topic];
+            let note =
+                Diagnostic::note(*span, format!("nothing is sent to `{name}`, the topic of {}", source.name));
+            self.notes.push(note.with_hint(format!(
+                "add `send {}` with records under it, or INSERT them",
+                edit::word(&name.as_str().into())
+            )));
         }
     }
 

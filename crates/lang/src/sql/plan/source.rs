@@ -63,6 +63,26 @@ impl Formats {
 }
 
 impl Source {
+    pub fn new(
+        name: &Name,
+        shape: Shape,
+        topic: TopicId,
+        columns: Vec<Declared>,
+        formats: Formats,
+        origin: Origin,
+    ) -> Self {
+        Self {
+            name: name.text.clone(),
+            shape,
+            topic,
+            columns,
+            formats,
+            time: None,
+            is_windowed: false,
+            origin,
+        }
+    }
+
     pub fn fields(&self, keys: bool) -> Rc<[Field]> {
         let chosen = self.columns.iter().filter(|column| column.is_key == keys);
         chosen.map(|column| (column.name.text.clone(), column.of.clone())).collect()

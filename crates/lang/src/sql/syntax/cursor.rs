@@ -14,6 +14,10 @@ const RESERVED_WORDS: &str = "ADVANCE ALL AT BY CAST CREATE DAYS DELETE DESCRIBE
     GROUP HAVING HOPPING HOURS INNER INSERT INTO JOIN LEFT LIMIT MILLISECOND MILLISECONDS MINUTES MONTHS ON OUTER \
     RETENTION RIGHT SECONDS SELECT SIZE STREAM TABLE TOPIC TUMBLING VALUES WHERE WINDOW WITH WITHIN YEARS";
 
+/// Binding compares the parts of a statement with each other, which takes quadratic time.
+const MAX_LEXEMES: usize = 20_000;
+const TOO_LONG: &str = "a statement or expression may have 20,000 words and symbols at most";
+
 pub struct Cursor<'a> {
     pub(super) text: &'a str,
     pub(super) dialect: Dialect,
@@ -46,6 +50,9 @@ impl<'a> Cursor<'a> {
             match lexeme {
                 Lexeme::Comment => cursor.comments.push(span),
                 Lexeme::End => cursor.lexemes.push((lexeme, Span::new(from, from), kind)),
+                _ if cursor.lexemes.len() == MAX_LEXEMES && !is_last => {
+                    cursor.lexemes.push((Lexeme::Broken(TOO_LONG), span, None))
+                }
                 _ => cursor.lexemes.push((lexeme, span, kind)),
             }
             if is_last {
