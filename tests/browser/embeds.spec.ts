@@ -93,7 +93,7 @@ test("the host loads, seeks and gets results, and nobody else is heard", async (
   for (const order of [{ tideline: "load", text: CLICKS }, { tideline: "seek", to: "8s" }, { tideline: "results" }]) await post(order);
   await expect(first(page).locator("time")).toHaveText("8s");
   await expect.poll(() => heard("results")).toEqual({ tideline: "results", ...(JSON.parse(tideline(["run", "-", "--format", "json"], CLICKS)) as object) });
-  expect(await heard("lti.frameResize")).toMatchObject({ height: expect.any(Number) as unknown });
+  expect(await heard("lti.frameResize")).toMatchObject({ height: expect.any(Number) });
 
   await page.frames()[2]?.evaluate(`parent.frames[0].postMessage({ tideline: "load", text: "title Other" }, "*")`);
   await post({ tideline: "seek", to: "1s" });

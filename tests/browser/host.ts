@@ -34,7 +34,8 @@ type Listen = (listener: RequestListener) => Promise<string>;
 type Visit = (body: string, extra?: { root?: string; policy?: string; files?: Record<string, string> }) => Promise<void>;
 
 export const test = base.extend<{ listen: Listen; visit: Visit }>({
-  listen: async ({ baseURL: _ }, use) => {
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  listen: async ({}, use) => {
     const servers: ReturnType<typeof createServer>[] = [];
     await use(async (listener) => {
       const server = createServer(listener);
