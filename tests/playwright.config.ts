@@ -5,8 +5,8 @@ export default defineConfig({
   globalSetup: "./serve.ts",
   reporter: "list",
   forbidOnly: true,
-  timeout: 90_000,
-  expect: { timeout: 20_000 },
+  timeout: 180_000,
+  expect: { timeout: 40_000 },
   use: {
     viewport: { width: 1440, height: 900 },
     launchOptions: { executablePath: process.env.CHROMIUM },

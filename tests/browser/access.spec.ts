@@ -50,7 +50,7 @@ test.describe("on a phone", () => {
     await expect(playground.why).not.toContainText("Dropped");
     await slide(x, x + 80);
     await playground.button("Fit").tap();
-    await expect(playground.button("Fit")).toBeDisabled();
+    await expect(playground.button("Fit")).toBeHidden();
     await playground.expectCount("1 late");
 
     await expect(async () => {

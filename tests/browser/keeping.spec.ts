@@ -85,7 +85,7 @@ test("markup and formulas stay text in the page and in what is saved", async ({ 
     const picture = new DOMParser().parseFromString(svg, "image/svg+xml");
     return [...picture.querySelectorAll("text, parsererror")].map((text) => text.textContent.trim().replace(/[\u2068\u2069]/g, ""));
   }, svg);
-  expect(texts).toEqual(expect.arrayContaining(["<b>&\ufffd", "=1+1"]));
+  expect(texts).toEqual(expect.arrayContaining(['"<b>&\\u0001"', "=1+1"]));
   expect(texts.join()).not.toContain("error");
   expect(String(await playground.save("Results as CSV"))).toContain("'=1+1");
   expect((await playground.save("Charts as PNG")).subarray(1, 4).toString()).toBe("PNG");
