@@ -17,6 +17,8 @@ pub struct Aligned<S> {
     highest_start: Millis,
     /// Where the total began, for `Grid::framed`: only a change after that can blank a key out.
     first_end: Option<Millis>,
+    /// The total begins with the last window that ended by the first time, and not with the next.
+    pub head_start: bool,
 }
 
 /// A pane whose records go to one table, with nothing more to decide until time reaches `until`.
@@ -46,6 +48,7 @@ impl<S: Clone + Default> Aligned<S> {
             next_start: None,
             highest_start: DAWN,
             first_end: None,
+            head_start: false,
         }
     }
 
@@ -157,8 +160,9 @@ impl<S: Clone + Default> Aligned<S> {
     pub fn fire<A: Aggregate<State = S>>(&mut self, context: &mut Context<A>) {
         let grid = self.grid;
         let next = self.next_start.map(|start| grid.window(start));
-        let current_end = grid.window(grid.first_start(context.time)).end;
-        self.first_end.get_or_insert(next.map_or(current_end, |next| next.end.min(current_end)));
+        let latest =
+            grid.window(grid.first_start(context.time)).end - if self.head_start { grid.advance } else { 0 };
+        self.first_end.get_or_insert(next.map_or(latest, |next| next.end.min(latest)));
 
         if let Some(window) = next.filter(|&window| context.has_fired(window)) {
             if context.rules.emit_final {

@@ -143,6 +143,13 @@ impl<A: Aggregate> Operator<A> {
         windows.table(lull.table).add_each(events, &self.context.aggregate)
     }
 
+    /// For framed windows that hold records before time first moves: their running total begins a frame earlier.
+    pub fn give_head_start(&mut self) {
+        if let Windows::Aligned(windows) = &mut self.windows {
+            windows.head_start = true;
+        }
+    }
+
     /// Time never goes back.
     #[inline]
     pub fn move_time(&mut self, time: Millis) {

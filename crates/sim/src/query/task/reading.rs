@@ -22,6 +22,10 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             let batch = self.read..end.min(self.read + PORTION.div_ceil(cost)).min(self.rounds.pause_at());
             self.read_batch(batch.clone())?;
             self.rounds.after_reading(self.read, self.read - self.unused, self.source, &mut self.now);
+            // Without early results, an earlier stage keeps the records back until time has passed them.
+            if self.plan.early.is_some() && self.read > self.unused && self.operator.time() == DAWN {
+                self.operator.give_head_start();
+            }
             self.gate = DAWN;
             self.hand_over()?;
             unchecked += batch.len() * cost;
