@@ -21,6 +21,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.operators.TimestampsAndWatermarksOperator.WatermarkEmitter;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.util.clock.ManualClock;
 import org.apache.flink.util.clock.RelativeClock;
 
@@ -89,6 +90,7 @@ final class Replay extends AbstractStreamOperator<Message> implements OneInputSt
     @Override
     public void processWatermark(Watermark endOfInput) {
         if (ends) {
+            output.emitWatermarkStatus(WatermarkStatus.ACTIVE);
             output.emitWatermark(endOfInput);
         }
     }
