@@ -91,6 +91,11 @@ fn bench(workshop: &Workshop, json: bool) -> Result<()> {
     dist(workshop, Build::Release)?;
     let figures = workshop.target.join("bench.json");
     workshop.playwright("bench")?.env("FIGURES", &figures).run()?;
+    if cmd!(workshop.shell, "javac -version").quiet().read().is_ok() {
+        cmd!(workshop.shell, "cargo run --release --package tideline-oracle -- --bench {figures}").run()?;
+    } else {
+        eprintln!("Jet, Flink and Kafka Streams are left out, as they need a JDK and Maven.");
+    }
     if json {
         println!("{}", workshop.shell.read_file(figures)?);
     }

@@ -59,14 +59,14 @@ fn write(text: &str, target: Target, project: &Path) -> Result<usize> {
 fn write_random(plan: &Plan, target: Target, project: &Path) -> Result<usize> {
     let kinds = if target == Target::Jet { 4 } else { 5 };
     let (mut tests, mut covered) = (0, BTreeSet::new());
-    for number in 0..plan.cases + 1000 {
+    for number in plan.first..plan.first + plan.cases + 1000 {
         let dice = &mut Dice::new(plan.seed, number);
         let partitioned = target == Target::KafkaStreams && dice.one_in(2);
         let case =
             if partitioned { Case::random_on_broker(dice) } else { Case::random(target.engine(), dice) };
         let text = case.to_string().replace("query output", &format!("query case{number}"));
         let has_results = run(&text).is_ok_and(|session| !session.run().queries[0].results.is_empty());
-        let is_wanted = number < plan.cases || !covered.contains(&case.kind());
+        let is_wanted = number < plan.first + plan.cases || !covered.contains(&case.kind());
         if has_results && is_wanted && write(&text, target, project).is_ok() {
             covered.insert(case.kind());
             tests += 1;

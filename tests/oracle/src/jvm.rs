@@ -33,7 +33,7 @@ pub fn java(project: &Path) -> Result<Command> {
     let libraries = fs::read_to_string(target.join("classpath"))?;
     let ours = [target.join("classes"), target.join("test-classes")];
     let mut java = Command::new("java");
-    java.args(["-Xmx768m", "-XX:+UseSerialGC", "-classpath"]);
+    java.args(["-Xmx2g", "-XX:+UseSerialGC", "-classpath"]);
     java.arg(env::join_paths(ours.into_iter().chain(env::split_paths(&libraries)))?);
     Ok(java)
 }

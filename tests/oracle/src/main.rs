@@ -4,10 +4,12 @@ mod dice;
 mod exports;
 mod groups;
 mod jvm;
+mod peers;
 mod suite;
 mod trial;
 mod windows;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -27,12 +29,18 @@ struct Arguments {
     cases: Option<u64>,
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// The number of the first case
+    #[arg(long, default_value_t = 0)]
+    first: u64,
     /// Run the slice that CI runs
     #[arg(long, conflicts_with = "cases")]
     quick: bool,
     /// Run a few cases, and save them for the tests that need no Java
     #[arg(long, conflicts_with_all = ["cases", "quick"])]
     record: bool,
+    /// Time the engines instead, on at most --cases records, and add to this file of the benchmark's figures
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["suites", "quick", "record"])]
+    bench: Option<PathBuf>,
 }
 
 fn main() -> ExitCode {
@@ -40,7 +48,10 @@ fn main() -> ExitCode {
     outcome.map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn compare(Arguments { suites, cases, seed, quick, record }: Arguments) -> Result<()> {
+fn compare(Arguments { suites, cases, seed, first, quick, record, bench }: Arguments) -> Result<()> {
+    if let Some(figures) = bench {
+        return peers::bench(&figures, cases);
+    }
     for suite in if suites.is_empty() { Suite::value_variants() } else { &suites } {
         let [full, slice, recorded] = suite.sizes();
         let cases = cases.unwrap_or(if record {
@@ -51,7 +62,7 @@ fn compare(Arguments { suites, cases, seed, quick, record }: Arguments) -> Resul
             full
         });
         let started = Instant::now();
-        let facts = suite.compare(&Plan { seed, cases, record })?;
+        let facts = suite.compare(&Plan { seed, first, cases, record })?;
         let seconds = started.elapsed().as_secs();
         println!(
             "{}: no difference in {cases} cases of seed {seed} ({facts} comparisons, {seconds} s)",

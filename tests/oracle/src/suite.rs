@@ -27,6 +27,7 @@ pub enum Suite {
 
 pub struct Plan {
     pub seed: u64,
+    pub first: u64,
     pub cases: u64,
     /// Saves what the engine answers.
     pub record: bool,
@@ -73,7 +74,7 @@ impl Suite {
         let modelled = self.engine().release().unwrap_or_default();
         ensure!(jvm.release == modelled, "Tideline names release {modelled}, but this is {}", jvm.release);
         let (mut facts, mut recording) = (0, String::new());
-        for number in 0..plan.cases {
+        for number in plan.first..plan.first + plan.cases {
             let case = random(&mut Dice::new(plan.seed, number));
             let answer = jvm.ask(&case)?;
             if let Some(difference) = case.difference(&answer)? {

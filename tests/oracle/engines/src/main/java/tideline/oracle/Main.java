@@ -7,6 +7,7 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import tideline.oracle.bench.BenchEngine;
 import tideline.oracle.broker.BrokerEngine;
 import tideline.oracle.flink.FlinkEngine;
 import tideline.oracle.jet.JetEngine;
@@ -42,6 +43,7 @@ public final class Main {
             case "broker-streams" -> BrokerEngine.streams(scratch);
             case "broker-groups" -> BrokerEngine.groups(scratch);
             case "broker-topics" -> BrokerEngine.topics(scratch);
+            case "bench" -> new BenchEngine(scratch);
             default -> throw new IllegalArgumentException("no engine is called " + name);
         };
     }

@@ -41,7 +41,7 @@ public final class Aggregation {
                 : groups.countWindow(window.size(), window.advance()));
     }
 
-    private static WindowAssigner<Object, TimeWindow> assigner(Query.Window window) {
+    public static WindowAssigner<Object, TimeWindow> assigner(Query.Window window) {
         var size = ofMillis(window.size());
         var slide = ofMillis(window.advance());
         boolean clock = window.processingTime();
