@@ -126,4 +126,14 @@ mod tests {
     fn jet_as_recorded() {
         replay::<windows::Case>(Suite::Jet);
     }
+
+    #[test]
+    fn kafka_streams_on_a_broker_as_recorded() {
+        replay::<windows::Case>(Suite::BrokerStreams);
+    }
+
+    #[test]
+    fn consumer_groups_as_recorded() {
+        replay::<groups::Case>(Suite::BrokerGroups);
+    }
 }
