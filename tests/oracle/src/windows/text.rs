@@ -52,6 +52,9 @@ impl Case {
         if self.engine != Engine::KafkaStreams && query.window.is_some_and(Window::follows_watermark) {
             self.write_watermark(f)?;
         }
+        if self.engine == Engine::Jet && query.window.is_some_and(|window| window.processing_time) {
+            writeln!(f, "  watermark idle=off")?;
+        }
         let calls = query.aggregates.iter().enumerate().map(|(index, call)| format!("a{index}={call}"));
         writeln!(f, "  aggregate {}", calls.collect::<Vec<_>>().join(", "))?;
         if let Some(emit) = query.emit {

@@ -89,7 +89,7 @@ public final class JetEngine implements Engine<Case> {
                 true,
                 policy -> ProcessorMetaSupplier.of(query.parallelism(), () -> new Reader(policy, partitions)));
         if (query.byProcessingTime()) {
-            // An idle source would stop the clock's watermark, which Tideline does not model.
+            // The scenario says so too. Idleness would stop this watermark between two ticks of the case.
             topic.setPartitionIdleTimeout(0);
         } else if (query.idle() != null) {
             topic.setPartitionIdleTimeout(query.idle());
