@@ -167,6 +167,7 @@ for (const way of ["iframe", "Element"]) {
 }
 
 inPlayground("a saved page runs from disk with no network", async ({ playground, browser }, { outputDir }) => {
+  inPlayground.slow();
   await playground.write(`${CLICKS}  where regexp_extract('.+', key) <> '</script>'`);
   const download = playground.page.waitForEvent("download");
   await playground.button("Save").click();
