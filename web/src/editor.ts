@@ -24,6 +24,7 @@ interface Diagnostic {
   message: string;
   hint?: string;
   fix?: { label: string; edits: Edit[] };
+  mends_paste: boolean;
 }
 
 /** What may be typed over a span, or what the word there means. */
@@ -39,6 +40,8 @@ export class Editor {
   #tickets = 0;
   /** The state before the last change by a control. */
   #before?: EditorState;
+  /** The text as the last paste left it. */
+  #pasted?: Text;
 
   constructor(parent: HTMLElement, listener: Listener) {
     this.#listener = listener;
@@ -102,6 +105,11 @@ export class Editor {
   diagnose(diagnostics: Diagnostic[]): void {
     const { state } = this.#view;
     this.#view.dispatch(setDiagnostics(state, diagnostics.map((diagnostic) => lintOf(state.doc, diagnostic))));
+    const mend = diagnostics.find((diagnostic) => diagnostic.mends_paste)?.fix;
+    if (mend && state.doc === this.#pasted) {
+      this.#pasted = undefined;
+      this.apply([mend.edits, false]);
+    }
   }
 
   assist([ticket, assistance]: [number, Assistance | undefined]): void {
@@ -109,7 +117,8 @@ export class Editor {
     this.#waiting.delete(ticket);
   }
 
-  #report({ docChanged, selectionSet, state, view }: ViewUpdate): void {
+  #report({ docChanged, selectionSet, state, transactions, view }: ViewUpdate): void {
+    if (transactions.some((change) => change.isUserEvent("input.paste"))) this.#pasted = state.doc;
     const cursor = view.hasFocus && (docChanged || selectionSet) ? byteOf(state.doc, state.selection.main.head) : undefined;
     if (docChanged) this.#listener.changed(state.doc.toString(), cursor);
     else if (cursor !== undefined) this.#listener.moved(cursor);

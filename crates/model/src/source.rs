@@ -50,11 +50,20 @@ pub struct Diagnostic {
     /// What to type instead.
     pub hint: Option<String>,
     pub fix: Option<Box<Fix>>,
+    /// Right after a paste, an editor applies the fix by itself.
+    pub mends_paste: bool,
 }
 
 impl Diagnostic {
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, span, message: message.into(), hint: None, fix: None }
+        Self {
+            severity: Severity::Error,
+            span,
+            message: message.into(),
+            hint: None,
+            fix: None,
+            mends_paste: false,
+        }
     }
 
     pub fn note(span: Span, message: impl Into<String>) -> Self {

@@ -11,6 +11,8 @@ pub struct Summary {
     pub title: Option<String>,
     pub notation: Notation,
     pub queries: Vec<(String, Engine)>,
+    /// If the query in view is pasted code, the native query that it was read as.
+    pub read_as: Option<String>,
     /// When the clock starts and stops.
     pub clock: Interval,
     pub records: u32,

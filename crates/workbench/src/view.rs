@@ -22,6 +22,7 @@ impl Session {
             title: scenario.title.clone(),
             notation: scenario.notation,
             queries: scenario.queries.iter().map(|query| (query.name.clone(), query.engine)).collect(),
+            read_as: scenario.queries.get(query).and_then(|query| query.read_as.clone()),
             clock: Interval { from: clock.start, to: clock.runs_to },
             records: self.run.records,
             drops: drops

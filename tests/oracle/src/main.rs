@@ -4,7 +4,10 @@ mod dice;
 mod exports;
 mod groups;
 mod jvm;
+#[cfg(test)]
+mod pasted_back;
 mod peers;
+mod snippets;
 mod suite;
 mod trial;
 mod windows;
@@ -24,7 +27,7 @@ use crate::suite::{Plan, Suite};
 struct Arguments {
     /// By default, all of them
     suites: Vec<Suite>,
-    /// How many cases each suite runs [default: 10000, 100 on a broker, and 50 exports]
+    /// How many cases each suite runs [default: 10000, 100 on a broker, 50 exports, and 10 for each snippet]
     #[arg(long)]
     cases: Option<u64>,
     #[arg(long, default_value_t = 1)]

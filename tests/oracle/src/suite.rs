@@ -10,7 +10,7 @@ use tideline_model::Engine;
 use crate::dice::Dice;
 use crate::jvm::{Jvm, home};
 use crate::trial::{Trial, shrink};
-use crate::{exports, groups, windows};
+use crate::{exports, groups, snippets, windows};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Suite {
@@ -23,6 +23,8 @@ pub enum Suite {
     BrokerGroups,
     /// The tests of exported projects, and their applications on a broker
     Exports,
+    /// Pasted Java, compiled and run on its engine
+    Snippets,
 }
 
 pub struct Plan {
@@ -44,6 +46,7 @@ impl Suite {
             Self::KafkaStreams | Self::Flink | Self::Jet => [10_000, 500, 100],
             Self::BrokerStreams | Self::BrokerGroups => [100, 10, 25],
             Self::Exports => [50, 0, 0],
+            Self::Snippets => [10, 1, 1].map(|rounds| rounds * snippets::names().len() as u64),
         }
     }
 
@@ -63,13 +66,19 @@ impl Suite {
     pub fn compare(self, plan: &Plan) -> Result<usize> {
         match self {
             Self::Exports => exports::check(plan),
+            Self::Snippets => {
+                let mut names = snippets::names().into_iter().cycle();
+                self.compare_cases(plan, |dice| {
+                    snippets::Case::random(&names.next().unwrap_or_default(), dice)
+                })
+            }
             Self::BrokerGroups => self.compare_cases(plan, groups::Case::random),
             Self::BrokerStreams => self.compare_cases(plan, windows::Case::random_on_broker),
             _ => self.compare_cases(plan, |dice| windows::Case::random(self.engine(), dice)),
         }
     }
 
-    fn compare_cases<T: Trial>(self, plan: &Plan, random: impl Fn(&mut Dice) -> T) -> Result<usize> {
+    fn compare_cases<T: Trial>(self, plan: &Plan, mut random: impl FnMut(&mut Dice) -> T) -> Result<usize> {
         let mut jvm = Jvm::start(&self.name())?;
         let modelled = self.engine().release().unwrap_or_default();
         ensure!(jvm.release == modelled, "Tideline names release {modelled}, but this is {}", jvm.release);
@@ -120,6 +129,11 @@ mod tests {
     #[test]
     fn flink_as_recorded() {
         replay::<windows::Case>(Suite::Flink);
+    }
+
+    #[test]
+    fn snippets_as_recorded() {
+        replay::<snippets::Case>(Suite::Snippets);
     }
 
     #[test]

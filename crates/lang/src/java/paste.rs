@@ -36,5 +36,8 @@ pub fn unwrapped(text: &str, at: usize, name: &str, resumes: fn(&str) -> bool) -
         false => format!("put it between `java {name} {{` and `}}`"),
     };
     let error = Diagnostic::error(span, "this is Java, which needs a block around it").with_hint(hint);
-    Some(error.with_fix(Fix { label: format!("Wrap in java {name}"), edits }))
+    Some(Diagnostic {
+        mends_paste: true,
+        ..error.with_fix(Fix { label: format!("Wrap in java {name}"), edits })
+    })
 }

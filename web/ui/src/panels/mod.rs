@@ -70,6 +70,9 @@ fn script(state: &State, editor_parent: &NodeRef) -> Html {
         <section class="script" aria-label={word("page-script")}>
             <pre>{preview}</pre>
             <div ref={editor_parent} />
+            if let Some(query) = &state.summary.read_as {
+                <details class="read-as"><summary>{word("page-read-as")}</summary><code>{query}</code></details>
+            }
         </section>
     }
 }

@@ -173,10 +173,10 @@ impl<'a> Machine<'a> {
         let outermost = (0..classes.len()).filter(|&class| classes[class].outer.unwrap_or(0) == 0);
         let methods: Vec<_> =
             outermost.flat_map(|class| classes[class].methods.iter().map(move |it| (class, it))).collect();
-        let is_picked: [&dyn Fn(&Self, &Method) -> bool; 3] = [
-            &|_, method| method.name == "main",
-            &|machine, method| method.name != "new" && !machine.graph.called.contains(&method.name),
-            &|_, method| method.name != "new",
+        let is_picked: [fn(&Self, &Method) -> bool; 3] = [
+            |_, method| method.name == "main",
+            |machine, method| method.name != "new" && !machine.graph.called.contains(&method.name),
+            |_, method| method.name != "new",
         ];
         for is_picked in is_picked {
             if self.graph.is_empty() {

@@ -11,6 +11,8 @@ use super::{Context, Exits, Machine, Term, Ty, Val};
 use crate::java::Read;
 use crate::java::syntax::{Catch, Kind, Node, Statement, Switch};
 
+/// They only count, and reading such a count is not understood.
+const COUNTERS: [&str; 5] = ["inc", "increment", "incrementAndGet", "mark", "markEvent"];
 const EVERY_EXCEPTION: [&str; 3] = ["Throwable", "Exception", "RuntimeException"];
 
 impl<'a> Machine<'a> {
@@ -150,6 +152,9 @@ impl<'a> Machine<'a> {
     /// Lets go of a call's result. On a record, a call that is not understood is there for what else it does.
     pub fn ignore(&mut self, result: Val<'a>, span: Span) -> Read<()> {
         match result {
+            Val::Foreign(metric) if COUNTERS.contains(&metric.call.name) && metric.call.args.is_empty() => {
+                Ok(())
+            }
             Val::Foreign(_) | Val::Unknown(_) if self.is_per_record() && !self.graph.only_watches => {
                 self.term(&result, span).map(drop)
             }

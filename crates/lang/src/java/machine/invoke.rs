@@ -333,7 +333,8 @@ impl<'a> Machine<'a> {
             return self.call(Some(Val::clone(on)), call);
         }
         let receiver = call.args.remove(0);
-        let receiver = self.coerce(receiver.value, &self.type_named(name), call.span)?;
+        let ty = class.map_or_else(|| self.type_named(name), |class| self.type_of_class(class));
+        let receiver = self.coerce(receiver.value, &ty, call.span)?;
         self.call(Some(receiver), call)
     }
 

@@ -9,6 +9,13 @@ use crate::java::Read;
 const TREES: [&str; 7] =
     ["JsonNode", "ObjectNode", "JSONObject", "JsonObject", "GenericRecord", "Map", "HashMap"];
 
+/// A record's key as JSON. One with a window is an object of its group and its bounds, as code writes it.
+fn spelled_key() -> Expr {
+    let fields = [("key", Expr::Key), ("start", Expr::WindowStart), ("end", Expr::WindowEnd)];
+    let windowed = Expr::Object(fields.map(|(name, field)| (name.into(), field)).into());
+    choose(Expr::WindowStart.is_null(), operate("parse", vec![Expr::Key]), windowed)
+}
+
 impl<'a> Machine<'a> {
     pub(super) fn is_json(&self, id: ObjectId) -> bool {
         TREES.contains(&self.objects[id].ty.name())
@@ -18,7 +25,7 @@ impl<'a> Machine<'a> {
     pub fn class_literal(&self, val: &Val<'a>) -> Option<Ty> {
         let foreign = val.foreign()?;
         match (foreign.call.name, &foreign.on) {
-            ("class", Some(Val::Class(class))) => Some(self.type_named(self.classes[*class].name)),
+            ("class", Some(Val::Class(class))) => Some(self.type_of_class(*class)),
             ("class", _) => Some(self.type_named(foreign.owner())),
             ("TypeReference" | "TypeHint", _) => foreign.call.types.first().cloned(),
             _ => None,
@@ -47,6 +54,7 @@ impl<'a> Machine<'a> {
         let mut json =
             each_choice(text, &|text| match (operands(&text, "String"), operands(&text, "write")) {
                 (Some([json @ (Expr::Key | Expr::Value)]), _) if ty == Ty::Text => json.clone(),
+                (Some([Expr::Key]), _) => spelled_key(),
                 (Some([json]), _) => operate("parse", vec![json.clone()]),
                 (_, Some([value])) => value.clone(),
                 _ => operate("parse", vec![text]),

@@ -1,11 +1,11 @@
 //! Calls on numbers, text and the classes of Java's library.
 
-use tideline_expr::Expr;
 use tideline_expr::function::{Function, jvm};
+use tideline_expr::{Conversion, Expr, Type};
 
 use super::term::{is_null, literal, not, operate};
 use super::types::part_name;
-use super::{Arg, Call, Machine, Term, Ty, Val};
+use super::{Arg, Call, Machine, Term, Ty, Val, unsupported};
 use crate::java::Read;
 
 /// The classes whose methods are found by their names alone, as static imports have them.
@@ -65,6 +65,12 @@ impl<'a> Machine<'a> {
                 return self.call_native(call.name, Some(on), &[]);
             }
             ("formatted", args) => self.format(&Val::Data(on.clone()).at(call.span), args)?,
+            ("setScale", [scale, mode]) if mode.value.name() == "HALF_UP" => {
+                let scale =
+                    u8::try_from(self.whole(scale)?).map_err(|_| unsupported(scale.span, "this scale"))?;
+                let to = Type::Decimal { precision: 1000, scale: scale.into() };
+                Term::new(on.expr.clone().convert(Conversion::Cast { from: Type::Any, to }), Ty::Decimal)
+            }
             ("signum", []) => {
                 return self.call_native(
                     "compareTo",
@@ -151,13 +157,13 @@ impl<'a> Machine<'a> {
             ("valueOf" | "new", [value]) => {
                 let term = self.term(&value.value, value.span)?;
                 if term.ty != Ty::Text {
-                    return Ok(Some(Val::Data(term.as_type(ty))));
+                    return Ok(Some(Val::Data(term.passed_as(ty))));
                 }
                 format!("{class}.parse{}", class.replace("Integer", "Int"))
             }
             ("sum" | "max" | "min" | "compare", [_, _]) => {
                 let operands: Vec<_> =
-                    self.terms(&call.args)?.into_iter().map(|term| term.as_type(ty)).collect();
+                    self.terms(&call.args)?.into_iter().map(|term| term.passed_as(ty)).collect();
                 return Ok(Some(Val::Data(match call.name {
                     "sum" => Term::numeric("+", operands),
                     "compare" => Term::new(

@@ -41,7 +41,7 @@ use super::syntax::{Class, ClassId};
 /// What reading one block may spend. A step of the program costs 1, and so does each part of a term it handles.
 const BUDGET: usize = 2_000_000;
 /// How deeply expressions, calls and terms may nest.
-const MAX_DEPTH: usize = 160;
+const MAX_DEPTH: usize = 100;
 
 pub struct Machine<'a> {
     pub classes: &'a [Class<'a>],

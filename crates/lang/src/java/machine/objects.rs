@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tideline_expr::Expr;
+use tideline_expr::{Expr, Value};
 use tideline_model::{Diagnostic, Span};
 
 use super::memory::{Epoch, SlotId};
@@ -66,6 +66,9 @@ impl<'a> Machine<'a> {
     /// A fresh copy of what a term stands for, which the code may change.
     pub fn view(&mut self, term: Term) -> Val<'a> {
         match term.ty {
+            Ty::Any if matches!(term.constant(), Some(Value::Text(_))) => {
+                Val::Data(Term { ty: Ty::Text, ..term })
+            }
             Ty::Null if term.constant().is_none() => Val::Object(self.allocate(Ty::Any, Some(term.expr))),
             Ty::Any | Ty::Object(_) => Val::Object(self.allocate(term.ty, Some(term.expr))),
             Ty::List(_) | Ty::Set(_) => {

@@ -37,7 +37,11 @@ pub fn parameter(index: usize) -> Expr {
 /// The expressions directly inside one, as far as Java is lowered to them.
 pub fn parts(expr: &Expr) -> Vec<&Expr> {
     match expr {
-        Expr::Field(part, _) | Expr::Not(part) | Expr::IsNull(part) | Expr::Try(part) => vec![part],
+        Expr::Field(part, _)
+        | Expr::Not(part)
+        | Expr::IsNull(part)
+        | Expr::Try(part)
+        | Expr::Convert(part, _) => vec![part],
         Expr::Index(a, b) | Expr::Compare(_, a, b) => vec![a, b],
         Expr::Array(parts) | Expr::Apply(_, parts) => parts.iter().collect(),
         Expr::Object(fields) => fields.iter().map(|(_, field)| field).collect(),
@@ -221,7 +225,7 @@ impl Term {
     }
 
     /// As an argument of this type. What has no type of its own must be of that one already.
-    pub fn as_type(self, ty: &Ty) -> Self {
+    pub fn passed_as(self, ty: &Ty) -> Self {
         if self.ty == Ty::Any { Self::read(self.expr, ty.clone()) } else { self.cast(ty) }
     }
 

@@ -156,6 +156,14 @@ impl Machine<'_> {
         }
     }
 
+    /// Several pasted classes may have one name.
+    pub fn type_of_class(&self, class: ClassId) -> Ty {
+        match self.type_named(self.classes[class].name) {
+            Ty::Object(shape) => Ty::Object(Shape { class: Some(class), ..Shape::clone(&shape) }.into()),
+            ty => ty,
+        }
+    }
+
     pub fn type_named(&self, name: &str) -> Ty {
         self.resolve(&TypeName { name, args: Vec::new() })
     }

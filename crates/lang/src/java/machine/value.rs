@@ -106,7 +106,7 @@ impl<'a> Foreign<'a> {
     pub fn refusal(&self) -> Diagnostic {
         match &self.on {
             Some(Val::Unknown(cause)) => return Diagnostic::clone(cause),
-            Some(Val::Foreign(on)) if on.is_call || on.call.name.starts_with(char::is_lowercase) => {
+            Some(Val::Foreign(on)) if on.is_call => {
                 return on.refusal();
             }
             _ => {}

@@ -14,6 +14,9 @@ use crate::suggest::fix;
 /// Takes the accumulator, then a record or another accumulator, and then the key.
 pub type Combine<'f, 'a> = &'f dyn Fn(&mut Machine<'a>, [Val<'a>; 3]) -> Read<Val<'a>>;
 
+/// From a state, a record with its `value` and `timestamp`, and a key, to the next state and an output.
+pub type Transition<'f, 'a> = &'f dyn Fn(&mut Machine<'a>, [&Term; 3]) -> Read<(Term, Term)>;
+
 pub struct Folding<'f, 'a> {
     pub span: Span,
     /// Without one, the first record is the accumulator.
@@ -114,7 +117,43 @@ impl<'a> Machine<'a> {
             machine.term(&result, span)
         });
         self.graph.has_parameters = false;
-        result
+        // The code compiles, so what it adds to a whole number is one too.
+        let result = result?;
+        let is_whole = result.ty == Ty::Any && matches!(args[0].ty, Ty::Int | Ty::Long);
+        Ok(if is_whole { result.passed_as(&Ty::Long).cast(&args[0].ty) } else { result })
+    }
+
+    /// Runs a function with a state on each record, and gives what it puts out. The aggregate keeps the record
+    /// and the state that it met, from which the output is worked out afterwards.
+    pub(super) fn running(
+        &mut self,
+        flow: &mut Flow,
+        start: &Term,
+        step: Transition<'_, 'a>,
+        span: Span,
+    ) -> Read<Term> {
+        let record = Term::of(
+            "Record",
+            &[("value", &flow.value), ("timestamp", &Term::new(Expr::Timestamp, Ty::Long))],
+        );
+        let accumulator = |before: &Term, record: &Term, after: &Term| {
+            Term::of("State", &[("before", before), ("record", record), ("after", after)])
+        };
+        let add = |machine: &mut Self, [state, record, key]: [Val<'a>; 3]| {
+            let (before, record, key) = (
+                machine.term(&state, span)?.field("after"),
+                machine.term(&record, span)?,
+                machine.term(&key, span)?,
+            );
+            let (after, _) = step(machine, [&before, &record, &key])?;
+            Ok(machine.view(accumulator(&before, &record, &after)))
+        };
+        let start = Some(accumulator(start, &Term::NULL, start));
+        let kept =
+            self.fold(flow, &Folding { start, merge: None, ..Folding::reducing(&record, &add, span) })?;
+        self.finish_aggregate(flow, kept.clone());
+        let record = Term::new(recalled(&record.expr, kept.field("record").expr), record.ty);
+        self.per_record(span, &|machine| Ok(step(machine, [&kept.field("before"), &record, &flow.key])?.1))
     }
 
     /// Adds the aggregate to the flow, and gives its accumulator.
@@ -155,6 +194,20 @@ impl<'a> Machine<'a> {
     }
 }
 
+/// A record that was kept. Its time is that of the running result, and so need not be looked up.
+fn recalled(original: &Expr, kept: Expr) -> Expr {
+    match original {
+        Expr::Timestamp => Expr::Timestamp,
+        Expr::Object(fields) => Expr::Object(
+            fields
+                .iter()
+                .map(|(name, it)| (name.clone(), recalled(it, kept.clone().field(name.clone()))))
+                .collect(),
+        ),
+        _ => kept,
+    }
+}
+
 /// What a whole number is read from.
 fn unread(expr: &Expr) -> &Expr {
     operands(expr, "Long").or(operands(expr, "Integer")).map_or(expr, |json| &json[0])
@@ -163,7 +216,8 @@ fn unread(expr: &Expr) -> &Expr {
 /// A count, or a sum, least or greatest of whole numbers, which the engine computes far faster by itself.
 fn built_in(flow: &mut Flow, folding: &Folding, next: &Term, merge: Option<&Expr>) -> Option<Term> {
     fn operation(expr: &Expr) -> Option<(&'static str, &Expr)> {
-        let Expr::Call(function, args, _) = operands(expr, "(int)").map_or(expr, |wide| &wide[0]) else {
+        let Expr::Call(function, args, _) = unread(operands(expr, "(int)").map_or(expr, |wide| &wide[0]))
+        else {
             return None;
         };
         let is_state = |expr: &Expr| *unread(expr) == parameter(0);
@@ -190,7 +244,7 @@ fn built_in(flow: &mut Flow, folding: &Folding, next: &Term, merge: Option<&Expr
         "Math.max" => (AggregateFunction::Max, vec![other.clone()]),
         _ => return None,
     };
-    let args = args.into_iter().map(|arg| operate("unbox", vec![arg])).collect();
+    let args = args.into_iter().map(|arg| operate("unbox", vec![Term::read(arg, Ty::Long).expr])).collect();
     // The engine's sum is exact, and its low bits are what Java's wraps around to.
     let exact = flow.compute(function, args, Ty::Any, folding.span);
     Some(Term::either(is_null(exact.expr.clone()), Term::NULL, exact.cast(&next.ty)))

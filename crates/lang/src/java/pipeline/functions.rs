@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
 
     /// Checks a function that is there for its side effects.
     pub(super) fn watch(&mut self, function: &Arg<'a>, args: &[&Term]) -> Read<()> {
-        if !matches!(function.value, Val::Lambda(..)) {
+        if function.value.foreign().is_some() {
             return Ok(());
         }
         let read = self.readings.len();
@@ -252,9 +252,13 @@ impl Flow {
         else {
             return Err(unsupported(span, "choosing the topic or partition for each record"));
         };
-        let time = part("timestamp")?.expr;
+        // Null leaves the time to the sink, and a window's last millisecond is its result's time already.
+        let own = [Expr::NULL, self.bounds("").field("maxTimestamp").expr];
+        let time = each_choice(part("timestamp")?.expr, &|time| {
+            if own.contains(&time) { Expr::Timestamp } else { time }
+        });
         (self.sink, self.key, self.value) = (Some(topic), part("key")?, part("value")?);
-        if !matches!(time, Expr::Timestamp | Expr::Literal(Value::Null)) {
+        if time != Expr::Timestamp {
             self.push(Step::Retime(choose(is_null(time.clone()), Expr::Timestamp, time)), span);
         }
         Ok(())

@@ -17,7 +17,7 @@ use crate::java::machine::{Arg, Call, Machine, Term, Ty, Val, unsupported};
 pub static API: Api = Api {
     engine: Engine::Jet,
     marks: "readFrom drawFrom writeTo groupingKey WindowDefinition AggregateOperations StreamStage rollingAggregate",
-    roots: "Pipeline pipeline p",
+    roots: "Pipeline",
     streams: &[("StreamStage StreamSourceStage BatchStage", Stream), ("StreamStageWithKey", Grouped)],
     operators: &[
         operator("readFrom drawFrom", &[Root], 1..=1, Follows(read_from), "`KafkaSources.kafka` reads its topic, as entries or through a projection."),
@@ -217,7 +217,7 @@ fn operation<'a>(machine: &mut Machine<'a>, flow: &mut Flow, arg: &Arg<'a>, item
                 (Ty::Double, "applyAsDoubleEx")
             };
             let number =
-                vec![operate("unbox", vec![machine.inspect(function, method, &[item])?.as_type(&ty).expr])];
+                vec![operate("unbox", vec![machine.inspect(function, method, &[item])?.passed_as(&ty).expr])];
             Ok(match name.starts_with("summing") {
                 // Jet fails where a sum of longs overflows, as reading it does.
                 true => Term::read(flow.compute(AggregateFunction::Sum, number, Ty::Any, span).expr, ty),
@@ -298,26 +298,17 @@ fn compare<'a>(machine: &mut Machine<'a>, comparator: &Arg<'a>, [a, b]: [&Term; 
     Ok(Term::new(operate("compareTo", vec![a.expr, b.expr]), Ty::Int))
 }
 
-/// A running aggregate: of the state, and of what the function has last returned.
 fn map_stateful<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>) -> Read<()> {
     let (is_keyed, function) = (flow.stage == Grouped, &call.args[1]);
     ungrouped(flow, call)?;
-    let accumulator =
-        |state: &Term, output: &Term| Term::of("State", &[("state", state), ("output", output)]);
-    let start = accumulator(&machine.compute(&call.args[0], "getEx", &[])?, &Term::NULL);
-    let add = |machine: &mut Machine<'a>, [before, item, key]: [Val<'a>; 3]| {
-        let before = machine.term(&before, function.span)?;
-        let state = machine.view(before.field("state"));
-        let args = [state.clone()].into_iter().chain(is_keyed.then_some(key)).chain([item]);
-        let output = machine.apply(function, "applyEx", args.collect())?;
-        let after =
-            accumulator(&machine.term(&state, function.span)?, &machine.term(&output, function.span)?);
-        Ok(machine.view(after))
+    let step = |machine: &mut Machine<'a>, [before, record, key]: [&Term; 3]| {
+        let value = record.field("value");
+        let args = machine.views(&if is_keyed { vec![before, key, &value] } else { vec![before, &value] });
+        let output = machine.apply(function, "applyEx", args.clone())?;
+        Ok((machine.term(&args[0], function.span)?, machine.term(&output, function.span)?))
     };
-    let folding =
-        Folding { start: Some(start), merge: None, ..Folding::reducing(&flow.value, &add, function.span) };
-    let result = machine.fold(flow, &folding)?;
-    machine.finish_aggregate(flow, result.field("output"));
+    let start = machine.compute(&call.args[0], "getEx", &[])?;
+    flow.value = machine.running(flow, &start, &step, function.span)?;
     flow.drop_nulls(call.span);
     Ok(())
 }

@@ -19,7 +19,7 @@ pub use self::config::{Config, SETTINGS};
 pub use self::functions::on_topic;
 pub use self::options::Options;
 use super::Read;
-use super::machine::{Call, Machine, ObjectId, Term, Ty, Val, lazily, unsupported};
+use super::machine::{Call, Foreign, Machine, ObjectId, Term, Ty, Val, lazily, unsupported};
 use crate::suggest::{did_you_mean, nearest};
 
 pub static APIS: [&Api; 3] = [&streams::API, &flink::API, &jet::API];
@@ -256,6 +256,12 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// Whether a stream from outside is a source of its own. A call might have been handed a stream, and changed it.
+fn is_source(stream: &Foreign) -> bool {
+    let is_static = stream.on.is_none() || stream.owner().starts_with(char::is_uppercase);
+    !stream.is_call || (is_static && stream.call.args.iter().all(|arg| arg.value.constant().is_some()))
+}
+
 impl Flow {
     fn push(&mut self, step: Step, span: Span) {
         let is_watermarked =
@@ -356,7 +362,8 @@ impl<'a> Machine<'a> {
         {
             self.graph.sent.push([topic, key, value]);
         }
-        if lists(api.roots, call.name) || (call.name == "create" && lists(api.roots, name)) {
+        let is_factory = lists(api.roots, call.name) && call.name.contains(char::is_uppercase);
+        if is_factory || (call.name == "create" && lists(api.roots, name)) {
             return Ok(Some(self.graph.begin(Stage::Root, call.span)));
         }
         let operator =
@@ -375,7 +382,9 @@ impl<'a> Machine<'a> {
                 stage @ (Stage::Stream | Stage::Grouped),
                 Role::Follows(_) | Role::Transforms(_) | Role::Aggregates(_),
             )) if is_variable => stage,
-            Some((Stage::Stream | Stage::Grouped | Stage::Windowed, _)) if lists(api.marks, call.name) => {
+            Some((Stage::Stream | Stage::Grouped | Stage::Windowed, _))
+                if lists(api.marks, call.name) || lists("to sinkTo addSink", call.name) =>
+            {
                 return on.map_or(Ok(None), |on| self.term(on, call.span).map(|_| None));
             }
             _ => return Ok(None),
@@ -404,8 +413,7 @@ impl<'a> Machine<'a> {
         let stage =
             api.streams.iter().find(|(classes, _)| lists(classes, ty.name())).map(|&(_, stage)| stage);
         let val = match stage.or(lists(api.roots, ty.name()).then_some(Stage::Root)) {
-            // A call that is not understood may do anything to the stream that it returns.
-            Some(stage) if val.foreign().is_some_and(|it| stage == Stage::Root || !it.is_call) => {
+            Some(stage) if val.foreign().is_some_and(|it| stage == Stage::Root || is_source(it)) => {
                 self.graph.begin(stage, span)
             }
             _ => val,

@@ -1,9 +1,12 @@
 //! Flink's aggregates and window functions.
 
+use std::cell::Cell;
+
 use tideline_expr::{AggregateFunction, Expr, Nulls, Value};
+use tideline_model::{Diagnostic, Grouping, Span, WindowKind};
 
 use super::super::Flow;
-use super::super::fold::Folding;
+use super::super::fold::{Combine, Folding};
 use crate::java::Read;
 use crate::java::machine::term::{choose, operate};
 use crate::java::machine::{Arg, Call, Machine, Term, Ty, Val, unsupported};
@@ -73,9 +76,46 @@ pub fn by_field<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>)
         }
         Ok(first)
     };
-    let result = machine.fold(flow, &Folding::reducing(&flow.value, &reduce, span))?;
+    // `sum` copies the first record before it changes it.
+    let result = match call.name {
+        "sum" => machine.fold(flow, &Folding::reducing(&flow.value, &reduce, span))?,
+        _ => reduced(machine, flow, &reduce, span)?,
+    };
     machine.finish_aggregate(flow, result);
     Ok(())
+}
+
+/// Adds a reducing aggregate. On the heap, overlapping windows hold one and the same object for a record.
+fn reduced<'a>(
+    machine: &mut Machine<'a>,
+    flow: &mut Flow,
+    reduce: Combine<'_, 'a>,
+    span: Span,
+) -> Read<Term> {
+    let changes_records = Cell::new(false);
+    let watched = |machine: &mut Machine<'a>, args: [Val<'a>; 3]| {
+        let before = [machine.term(&args[0], span)?.expr, machine.term(&args[1], span)?.expr];
+        let result = reduce(machine, args.clone())?;
+        changes_records
+            .set(before != [machine.term(&args[0], span)?.expr, machine.term(&args[1], span)?.expr]);
+        Ok(result)
+    };
+    let result = machine.fold(flow, &Folding::reducing(&flow.value, &watched, span))?;
+    let overlaps = match flow.window_kind() {
+        Some(WindowKind::Hopping { size, advance }) => advance < size,
+        Some(WindowKind::Count { size, every }) => every < size,
+        _ => false,
+    };
+    if overlaps && changes_records.get() {
+        let message = "this changes a record in place. These are the results with state in RocksDB: \
+            on the heap, which is Flink's default, the change leaks into the windows that overlap";
+        let note = Diagnostic::note(span, message);
+        machine
+            .graph
+            .notes
+            .push(note.with_hint("return a new object from `reduce`, or use `minBy` or `maxBy`"));
+    }
+    Ok(result)
 }
 
 pub fn reduce<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>) -> Read<()> {
@@ -83,7 +123,7 @@ pub fn reduce<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>) -
     machine.open(reducer)?;
     let reduce =
         |machine: &mut Machine<'a>, [a, b, _]: [Val<'a>; 3]| machine.apply(reducer, "reduce", vec![a, b]);
-    let result = machine.fold(flow, &Folding::reducing(&flow.value, &reduce, reducer.span))?;
+    let result = reduced(machine, flow, &reduce, reducer.span)?;
     finish(machine, flow, result, call)
 }
 
@@ -134,7 +174,7 @@ fn window_function<'a>(
         (Val::Object(_), Some(_)) => ("process", Term::of("Context", &[("window", &window)])),
         _ => ("apply", window),
     };
-    let is_keyed = flow.aggregation.grouping != tideline_model::Grouping::Together;
+    let is_keyed = flow.aggregation.grouping != Grouping::Together;
     machine.open(function)?;
     let collected =
         machine.collected(function, method, &[&flow.key, &context, records][usize::from(!is_keyed)..])?;
@@ -163,7 +203,6 @@ pub fn process<'a>(
     }
 }
 
-/// A function with keyed state is a running aggregate: of its states, and of what it has last collected.
 pub fn stateful<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>) -> Read<()> {
     let span = call.args[0].span;
     machine.open(&call.args[0])?;
@@ -171,29 +210,25 @@ pub fn stateful<'a>(machine: &mut Machine<'a>, flow: &mut Flow, call: &Call<'a>)
     if states.is_empty() {
         return super::transform(machine, flow, call);
     }
-    let accumulator = |held: Vec<Term>, collected: Term| {
-        let held = held.into_iter().enumerate().map(|(nth, held)| (nth.to_string().into(), held));
-        Term::object("State", None, held.chain([("collected".into(), collected)]).collect())
+    let together = |held: Vec<Term>| {
+        Term::object(
+            "States",
+            None,
+            held.into_iter().enumerate().map(|(nth, it)| (nth.to_string().into(), it)).collect(),
+        )
     };
-    let add = |machine: &mut Machine<'a>, [state, item, key]: [Val<'a>; 3]| {
-        let [state, item, key] =
-            [machine.term(&state, span)?, machine.term(&item, span)?, machine.term(&key, span)?];
+    let step = |machine: &mut Machine<'a>, [before, record, key]: [&Term; 3]| {
         for (nth, (holder, _)) in states.iter().enumerate() {
-            let held = machine.view(state.field(&nth.to_string()));
+            let held = machine.view(before.field(&nth.to_string()));
             machine.refill(*holder, held);
         }
         let (value, context) =
-            (machine.view(item.field("value")), machine.view(context(&key, &item.field("timestamp"))));
+            (machine.view(record.field("value")), machine.view(context(key, &record.field("timestamp"))));
         let collected = process(machine, call, value, context)?;
-        let held = states.iter().map(|(holder, _)| machine.held(*holder, span)).collect::<Read<_>>()?;
-        Ok(machine.view(accumulator(held, collected)))
+        let after = states.iter().map(|(holder, _)| machine.held(*holder, span)).collect::<Read<_>>()?;
+        Ok((together(after), collected))
     };
-    let start =
-        accumulator(states.iter().map(|(_, ty)| Term::NULL.cast(ty)).collect(), Term::list(Vec::new()));
-    let item =
-        Term::of("Record", &[("value", &flow.value), ("timestamp", &Term::new(Expr::Timestamp, Ty::Long))]);
-    let state = machine
-        .fold(flow, &Folding { start: Some(start), merge: None, ..Folding::reducing(&item, &add, span) })?;
-    machine.finish_aggregate(flow, state.clone());
-    flow.flat_map(state.field("collected"), call)
+    let start = together(states.iter().map(|(_, ty)| Term::NULL.cast(ty)).collect());
+    let collected = machine.running(flow, &start, &step, span)?;
+    flow.flat_map(collected, call)
 }

@@ -33,7 +33,8 @@ pub static API: Api = Api {
         operator("setAutoWatermarkInterval", &[Root], 1..=1, Adjusts(|machine, _, call| watermark_period(machine, &call.args[0])), "`watermark every=`."),
         operator("setStreamTimeCharacteristic setRuntimeMode", &[Root], 1..=1, Adjusts(set_mode), "Event or processing time, and streaming."),
         operator("getConfig enableCheckpointing disableOperatorChaining setMaxParallelism setBufferTimeout setStateBackend setRestartStrategy \
-            setGlobalJobParameters enableObjectReuse disableGenericTypes registerType configure", &[Root], 0..=3, Passes, "Passed over."),
+            setGlobalJobParameters enableObjectReuse disableGenericTypes registerType registerTypeWithKryoSerializer \
+            enableForceKryo disableClosureCleaner setLatencyTrackingInterval configure", &[Root], 0..=3, Passes, "Passed over."),
         operator("execute executeAsync getCheckpointConfig getExecutionPlan close", &[Root], 0..=1, Leaves, "Passed over."),
         operator("assignTimestampsAndWatermarks", &[Stream], 1..=1, Follows(watermarks::assign), "One watermark for each subtask, from here on."),
         operator("filter", &[Stream, Grouped], 1..=1, Transforms(filter), "Keeps some records."),

@@ -11,6 +11,7 @@ import tideline.oracle.bench.BenchEngine;
 import tideline.oracle.broker.BrokerEngine;
 import tideline.oracle.flink.FlinkEngine;
 import tideline.oracle.jet.JetEngine;
+import tideline.oracle.snippets.SnippetEngine;
 import tideline.oracle.streams.TestDriverEngine;
 
 /**
@@ -44,6 +45,7 @@ public final class Main {
             case "broker-groups" -> BrokerEngine.groups(scratch);
             case "broker-topics" -> BrokerEngine.topics(scratch);
             case "bench" -> new BenchEngine(scratch);
+            case "snippets" -> new SnippetEngine(scratch);
             default -> throw new IllegalArgumentException("no engine is called " + name);
         };
     }
