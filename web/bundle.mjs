@@ -9,7 +9,7 @@ const site = env.TRUNK_STAGING_DIR;
 const glue = Object.fromEntries(["tideline-ui", "tideline-worker", "tideline-annex"].map((name) => [name, join(site, `${name}.js`)]));
 
 const modules = (await readdir(site)).filter((name) => name.endsWith(".wasm"));
-const appFiles = [...modules, "page.js", "worker.js", "editor.js", "page.css", "icon.svg", "lessons.json"];
+const appFiles = [...modules, "page.js", "worker.js", "importer.js", "editor.js", "page.css", "icon.svg", "lessons.json"];
 
 // No script imports another by a relative name, so each also works from inside an offline page.
 const options = {
@@ -23,7 +23,7 @@ const options = {
   minify: env.TRUNK_PROFILE === "release",
   logLevel: "warning",
 };
-await build({ ...options, format: "esm", entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/src/editor.ts", "web/style/page.css"] });
+await build({ ...options, format: "esm", entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/src/importer.ts", "web/src/editor.ts", "web/style/page.css"] });
 await build({ ...options, format: "iife", entryPoints: ["web/src/embed.ts"] });
 await writeFile(join(site, "opening.bin"), await opening("web/lessons/1-time/01-late-click.tide"));
 await Promise.all(Object.values(glue).map((file) => rm(file)));

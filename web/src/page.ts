@@ -3,12 +3,14 @@ import init, { start } from "tideline-ui";
 import type { Editor, Listener } from "./editor";
 import { locate, pack, read, startWorker } from "./files";
 import { Frame } from "./frame";
+import { Inbox } from "./inbox";
 import { offlinePage } from "./offline";
 
 /** The worker. Its Wasm is the largest download, so it is not fetched until it is needed. */
 class Connection {
   onReply: (reply: Uint8Array) => void = () => undefined;
   onDeath: () => void = () => undefined;
+  readonly attachments = new Map<string, File>();
   private module?: Promise<WebAssembly.Module>;
   private worker?: Worker;
 
@@ -18,6 +20,18 @@ class Connection {
 
   send(request: Uint8Array): void {
     this.post(this.start(), request);
+  }
+
+  attach(file: File): void {
+    this.post(this.start(), file);
+    this.attachments.set(file.name, file);
+  }
+
+  /** Says whether there were any. A worker keeps its own until it is restarted. */
+  detachAll(): boolean {
+    const had = this.attachments.size > 0;
+    this.attachments.clear();
+    return had;
   }
 
   restart(): void {
@@ -35,11 +49,12 @@ class Connection {
       this.onDeath();
     };
     this.post(worker);
+    for (const file of this.attachments.values()) this.post(worker, file);
     return worker;
   }
 
   /** A worker's first message is its module, so every message waits for that. */
-  private post(worker: Worker, request?: Uint8Array): void {
+  private post(worker: Worker, request?: Uint8Array | File): void {
     this.module ??= WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
     this.module.then(
       (module) => {
@@ -116,7 +131,11 @@ const host = {
   },
   connection,
   editor: new LateEditor(),
+  inbox: new Inbox(connection),
   download,
+  downloadAttachment(name: string): void {
+    download(name, connection.attachments.get(name) ?? null);
+  },
   downloadCanvas(name: string, canvas: HTMLCanvasElement): void {
     canvas.toBlob(download.bind(null, name));
   },

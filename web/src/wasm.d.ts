@@ -8,6 +8,12 @@ declare module "tideline-ui" {
 declare module "tideline-annex" {
   export function initSync(source: { module: ArrayBuffer }): unknown;
   export function matches(pattern: string, text: string, most: number): Uint8Array;
+  export function importDump(
+    text: string,
+    fileName: string,
+    settings: Uint8Array,
+    observer: { progress(done: number): void; attach(name: string, lines: Uint8Array<ArrayBuffer>): void },
+  ): Uint8Array;
   export function zoneRules(name: string): Uint8Array | undefined;
 }
 
@@ -16,6 +22,7 @@ declare module "tideline-worker" {
 
   export class Engine {
     constructor(reply: (message: Uint8Array) => void);
+    attach(name: string, text: string): void;
     receive(request: Uint8Array): void;
     /** Does one slice of the work in hand, and says whether any is left. */
     advance(): boolean;
@@ -35,3 +42,6 @@ declare module "tideline-worker" {
 declare const APP_FILES: string[];
 /** The codes of the languages in web/messages. */
 declare const LANGUAGES: string[];
+
+/** A worker has it, but the types of a page do not. */
+declare const FileReaderSync: new () => { readAsText(blob: Blob): string };

@@ -39,11 +39,15 @@ turns.port1.onmessage = () => {
   use(advance);
 };
 
-onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array>) => {
+onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array | File>) => {
   if (data instanceof Uint8Array) {
     use((engine) => {
       engine.receive(data);
       if (!advancing) advance(engine);
+    });
+  } else if (data instanceof File) {
+    use((engine) => {
+      engine.attach(data.name, new FileReaderSync().readAsText(data));
     });
   } else {
     engine = init({ module_or_path: data }).then(() => new Engine(postMessage.bind(self)));

@@ -133,8 +133,7 @@ impl Import {
 /// Never over a file that exists, which may be the dump or an edited scenario.
 fn save(script: Script, path: &Path) -> Result<(), Failure> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let (text, attachments) =
-        if script.is_large() { script.with_attachments(&stem) } else { (script.whole(), Vec::new()) };
+    let (text, attachments) = script.into_files(&stem);
     let attachments = attachments.into_iter().map(|(name, lines)| (path.with_file_name(name), lines));
     let files: Vec<_> = attachments.chain([(path.into(), text)]).collect();
     if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {

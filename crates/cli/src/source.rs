@@ -1,13 +1,15 @@
 //! Where a scenario's text comes from.
 
 use std::collections::HashMap;
-use std::io::{self, ErrorKind};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use tideline_exchange::link;
+use tideline_lang::MAX_BYTES;
 use tideline_model::Diagnostic;
-use tideline_workbench::{MAX_ATTACHMENT_BYTES, Parsed, Session};
+use tideline_workbench::{Parsed, Session};
 
 use crate::Failure;
 
@@ -22,9 +24,9 @@ impl Source {
     pub fn read(argument: &str) -> Result<Self, Failure> {
         let is_link = (argument.contains("://") || argument.contains("#v")) && !Path::new(argument).exists();
         let (name, text) = match argument {
-            "-" => ("<stdin>", io::read_to_string(io::stdin())),
+            "-" => ("<stdin>", read_text(io::stdin())),
             _ if is_link => ("<link>", Ok(link::decode(argument).map_err(Failure::refused)?)),
-            path => (path, std::fs::read_to_string(path)),
+            path => (path, File::open(path).and_then(read_text)),
         };
         let text = text.map_err(|error| match error.kind() {
             ErrorKind::InvalidData => {
@@ -118,11 +120,14 @@ fn attachment(folder: &Path, name: &str) -> io::Result<String> {
     if !path.starts_with(folder.canonicalize()?) || !path.is_file() {
         return Err(outside());
     }
-    if path.metadata()?.len() > MAX_ATTACHMENT_BYTES as u64 {
-        return Err(io::Error::other(format!(
-            "an attachment may be {} MiB long at most",
-            MAX_ATTACHMENT_BYTES >> 20
-        )));
+    read_text(File::open(path)?)
+}
+
+/// An endless file is read only just past the limit.
+fn read_text(file: impl Read) -> io::Result<String> {
+    let text = io::read_to_string(file.take(MAX_BYTES as u64 + 1))?;
+    match text.len() {
+        ..=MAX_BYTES => Ok(text),
+        _ => Err(io::Error::other(format!("a text may be {} MiB long at most", MAX_BYTES >> 20))),
     }
-    std::fs::read_to_string(path)
 }

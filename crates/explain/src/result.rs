@@ -32,7 +32,7 @@ impl Narrator<'_> {
             }
             ResultKind::Final => ("emitted", "result-final"),
         };
-        let bounds = results.window[row];
+        let bounds = results.window(row).unwrap_or_default();
         let (window, value) = (self.window(results.key(row), bounds), self.value(&results.value(row)));
         let condition =
             if plan.is_windowed() { self.condition(plan, bounds, Mark::Firing, true) } else { String::new() };

@@ -39,7 +39,7 @@ impl Narrator<'_> {
     }
 
     fn window_of(&self, row: usize) -> String {
-        self.window(self.outcome.results.key(row), self.outcome.results.window[row])
+        self.window(self.outcome.results.key(row), self.outcome.results.window(row).unwrap_or_default())
     }
 
     fn tombstone(&self) -> Option<Surprise> {

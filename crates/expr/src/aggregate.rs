@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use tideline_core::Arrange;
 
+use crate::allowance::charge;
 use crate::estimate::Estimate;
 use crate::failure::Outcome;
 use crate::{Arithmetic, Definition, Expr, Failure, Value, java};
@@ -184,7 +185,7 @@ impl AggregateCall {
     }
 
     pub fn result(&self, state: &Accumulator) -> Outcome {
-        Ok(match (&self.function, &state.0) {
+        charge(match (&self.function, &state.0) {
             (Count, State::Running { count, .. }) => (*count).into(),
             (Avg, State::Running { count: 0, .. }) => Value::Null,
             (Avg, State::Running { count, value }) => (value.double()? / *count as f64).into(),

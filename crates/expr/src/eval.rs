@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use smallvec::SmallVec;
 
+use crate::allowance::charge;
 use crate::failure::Outcome;
 use crate::json::MAX_DEPTH;
 use crate::{Conversion, Definition, Expr, Failure, Row, Value, cast};
@@ -15,7 +16,7 @@ const BUDGET: usize = 20_000_000;
 impl Expr {
     #[inline]
     pub fn eval(&self, row: &Row) -> Outcome {
-        Scope { row, parameters: &[], outer: None, budget: &Cell::new(BUDGET) }.eval(self)
+        Scope { row, parameters: &[], outer: None, budget: &Cell::new(BUDGET) }.eval(self).and_then(charge)
     }
 
     /// Evaluates a condition. Null does not hold.

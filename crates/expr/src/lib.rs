@@ -1,6 +1,7 @@
 //! Values, and the expressions and aggregates that compute them. Knows no syntax and no windows.
 
 mod aggregate;
+mod allowance;
 pub mod annex;
 mod bulk;
 mod cast;
@@ -20,6 +21,7 @@ mod types;
 mod value;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Nulls, UserAggregate};
+pub use allowance::renew_allowance;
 pub use bulk::Bulk;
 pub use column::Column;
 pub use compare::Comparison;

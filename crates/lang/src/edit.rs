@@ -5,7 +5,7 @@ mod records;
 use tideline_expr::Value;
 use tideline_model::{Edit, Engine, Millis, Query, Scenario, Setting, Span};
 
-pub use self::records::{add_record, delete_record, move_record};
+pub use self::records::{add_record, delete_record, move_record, rewrite_record};
 use crate::script::{Scanner, Word};
 use crate::{java, sql};
 

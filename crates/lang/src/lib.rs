@@ -9,4 +9,6 @@ pub mod suggest;
 
 pub use java::reference as java_reference;
 pub use report::render;
-pub use script::{Attached, Parsed, complete, define, instant, parse, parse_with, records, reference};
+pub use script::{
+    Attached, MAX_BYTES, Parsed, complete, define, instant, parse, parse_with, records, reference,
+};

@@ -124,3 +124,50 @@ pub struct Preview {
     /// The first records to arrive: event time, key, value, partition and offset.
     pub rows: Vec<[String; 5]>,
 }
+
+/// Whether pasted text starts as a dump does, and as no part of a scenario would.
+pub fn resembles_dump(text: &str) -> bool {
+    const STARTS: [&str; 5] = ["CreateTime:", "LogAppendTime:", "rowtime:", "Key format:", "{\"topic\":"];
+    let mut lines =
+        text.trim_start_matches('\u{feff}').lines().map(str::trim).filter(|line| !line.is_empty());
+    let (first, second) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
+    let is_header = |separator: char| {
+        let names_time = |cell: &str| {
+            ["timestamp", "time", "ts", "date"]
+                .iter()
+                .any(|name| cell.trim_matches([' ', '"']).eq_ignore_ascii_case(name))
+        };
+        let cells = first.split(separator).count();
+        cells > 1
+            && !first.starts_with(|c: char| c.is_ascii_digit())
+            && !first.ends_with(separator)
+            && first.split(separator).any(names_time)
+            && second.split(separator).count() >= cells
+    };
+    STARTS.iter().any(|start| first.starts_with(start))
+        || (first.starts_with("{\"") && second.starts_with("{\""))
+        || (first == "[" && second == "{")
+        || (first == "{" && second.starts_with("\"Value\":"))
+        || [',', ';', '\t'].into_iter().any(is_header)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pasted_dump_is_told_from_pasted_code() {
+        for dump in ["Time;Key\n1;a", "CreateTime:5\ta", "{\"a\":1}\n{\"a\":2}", "[\n {\n"] {
+            assert!(resembles_dump(dump), "{dump}");
+        }
+        for code in [
+            "ts,\nid,",
+            "SELECT id, ts\nFROM t;",
+            "{\"a\": 1}",
+            "1s\ttime\n2s\tdate",
+            "ts BIGINT, id INT\na, b",
+        ] {
+            assert!(!resembles_dump(code), "{code}");
+        }
+    }
+}

@@ -9,3 +9,7 @@ pub const RESULTS: usize = 25_000_000;
 
 /// Windows that one query keeps at a time, where each record is in several.
 pub const OPEN_WINDOWS: usize = 10_000_000;
+
+/// Records that the queries of a scenario read, all together. A query that writes a topic after another reads
+/// that topic too, to merge the two.
+pub const READINGS: usize = 200_000_000;

@@ -7,7 +7,7 @@ use tideline_core::Arrange;
 use tideline_model::{Diagnostic, Interval, Outcome, Query, Scenario, Span, Topic, TopicId};
 
 use crate::group::{self, History};
-use crate::limits::RESULTS;
+use crate::limits::{READINGS, RESULTS};
 use crate::query::{self, Fault};
 use crate::{Clock, Log, LogBuilder, Pace, Partition, Plan, Produced, QueryRun, Tag, place};
 
@@ -33,6 +33,13 @@ pub struct Inputs {
     written: Rc<[(u32, Span)]>,
     records: u32,
     busy: Option<Interval>,
+}
+
+impl Inputs {
+    /// By `TopicId`, without what queries add.
+    pub fn logs(&self) -> &[Rc<Log>] {
+        &self.logs
+    }
 }
 
 impl From<Produced> for Inputs {
@@ -81,11 +88,19 @@ async fn run_queries(
     let split = scenario.topics.iter().map(|topic| (topic.clone(), OnceCell::new())).collect();
     let mut run = Run { logs, queries: Vec::new(), groups: Vec::new(), clock, records, written, split };
     let mut done = Vec::new();
-    let mut room = RESULTS;
+    let (mut room, mut readings) = (RESULTS, 0);
+    tideline_expr::renew_allowance();
     for index in order(scenario)? {
         let query = &scenario.queries[index];
         let plan = query::plan(scenario, query, &mut Vec::new())?;
         let whole = &run.logs[query.from];
+        readings += whole.len() + run.logs[query.to].len();
+        if readings > READINGS {
+            let message =
+                format!("the queries of a scenario may read {READINGS} records at most, all together");
+            return Err(Diagnostic::error(query.span, message)
+                .with_hint("send fewer records, or split it into several"));
+        }
         let input = query.starts.map_or_else(|| whole.clone(), |starts| whole.since(starts.value).into());
         let outcome =
             QueryRun::new(scenario, (query, plan), input.clone(), &run.clock.of(query), room, pace).await;
@@ -100,6 +115,7 @@ async fn run_queries(
     done.arrange_by_key(|&(index, _)| index);
     run.queries = done.into_iter().map(|(_, query)| query).collect();
     run.clock.runs_to = run.queries.iter().map(|query| query.stop).fold(run.clock.runs_to, i64::max);
+    tideline_expr::renew_allowance();
     group::consume(scenario, &mut run, pace).await?;
     Ok(run)
 }

@@ -3,8 +3,6 @@
 use tideline_model::{Diagnostic, Records, Span};
 use tideline_sim::Job;
 
-/// Of an attachment. The largest dump makes less.
-pub const MAX_ATTACHMENT_BYTES: usize = 1 << 29;
 const MAX_RECORDS: usize = 10_000_000;
 const BYTES_IN_BATCH: usize = 1 << 16;
 

@@ -13,6 +13,7 @@ mod index;
 mod offsets;
 mod page;
 mod progress;
+mod redact;
 mod remedy;
 mod report;
 mod session;
@@ -31,7 +32,7 @@ pub use tideline_lang::{Attached, Parsed, complete, define, instant, render};
 use tideline_model::Diagnostic;
 pub use tideline_sim::Job;
 
-pub use self::attachment::{MAX_ATTACHMENT_BYTES, load};
+pub use self::attachment::load;
 pub use self::change::change;
 #[cfg(feature = "export")]
 pub use self::export::export;

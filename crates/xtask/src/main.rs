@@ -18,6 +18,7 @@ usage: cargo xtask COMMAND
   dist [--debug]               write the static site to dist/, and pack it as tideline-site.tar.gz
   platforms [ARGUMENTS]        test in mdBook, MkDocs and Firefox, and outside the checkout
   bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
+  limits [NAME]                try each limit under caps on memory and time, and measure the scaling
   oracle [ARGUMENTS]           compare Tideline with the real engines; needs Java and Maven, and has --help
   lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
 
@@ -51,6 +52,7 @@ fn run() -> Result<()> {
         ["oracle", ref options @ ..] => {
             Ok(cmd!(workshop.shell, "cargo run --package tideline-oracle -- {options...}").run()?)
         }
+        ["limits", ref options @ ..] => limits(&workshop, options),
         ["lint"] => lint(&workshop),
         _ => bail!(USAGE),
     }
@@ -100,6 +102,13 @@ fn bench(workshop: &Workshop, json: bool) -> Result<()> {
         println!("{}", workshop.shell.read_file(figures)?);
     }
     Ok(())
+}
+
+fn limits(workshop: &Workshop, options: &[&str]) -> Result<()> {
+    cmd!(workshop.shell, "cargo build --release --package tideline-cli").run()?;
+    let command = workshop.target.join("release/tideline");
+    Ok(cmd!(workshop.shell, "cargo run --package tideline-robustness --bin limits -- {command} {options...}")
+        .run()?)
 }
 
 fn lint(workshop: &Workshop) -> Result<()> {

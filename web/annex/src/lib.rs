@@ -1,5 +1,7 @@
 //! The other end of `web/worker/src/annex.rs`.
 
+mod import;
+
 use tideline_expr::annex::Annex;
 use wasm_bindgen::prelude::*;
 

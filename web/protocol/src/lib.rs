@@ -4,7 +4,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tideline_model::{
-    Assistance, Change, Diagnostic, Edit, Focus, Moment, Study, StudyView, Summary, Target, Token, View,
+    Assistance, Change, Diagnostic, Disclosure, Edit, Focus, ImportRemark, Moment, Preview, Redaction, Study,
+    StudyView, Summary, Target, Token, View,
 };
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +40,8 @@ pub enum Request {
     Seek(String),
     /// A catalogue, for all that is said from now on.
     Translate(String),
+    /// Answered by `Disclosed`, which is empty unless the latest text has run.
+    Disclose(Redaction),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -76,6 +79,18 @@ pub enum Reply {
     Printed(Printout, String),
     /// A zip archive, or why there is none.
     Exported(Target, Result<Vec<u8>, Diagnostic>),
+    Disclosed(Option<Disclosure>),
+    /// Why an attachment could not be read.
+    Unreadable(String),
+}
+
+/// The last word of the worker that reads a dump.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Imported {
+    pub preview: Preview,
+    pub scenario: Result<String, ImportRemark>,
+    /// The names of its attachments.
+    pub files: Vec<String>,
 }
 
 /// What is in view.

@@ -2,7 +2,7 @@
 
 use tideline_chart::Chart;
 use tideline_exchange::embed::Embedding;
-use tideline_model::{Change, Edit, Interval, Millis, Selection, Span, Study, Target};
+use tideline_model::{Change, Edit, Interval, Millis, Redaction, Selection, Span, Study, Target};
 use yew::Callback;
 
 use crate::host::Listing;
@@ -32,7 +32,17 @@ pub enum Action {
     OpenLink,
     OpenGallery,
     DeleteDraft(String),
+    /// A scenario from a file.
+    OpenText(String),
+    OpenImport(String),
+    /// The attachments that the import made, or the received file with this index.
+    AttachImported,
+    Attach(usize),
+    /// Ends the run in hand.
+    Stop,
     Share,
+    Redact(Redaction),
+    SaveShared,
     Copy(String),
     Copied,
     ShowEmbedder(bool),

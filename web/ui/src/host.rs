@@ -41,6 +41,28 @@ extern "C" {
     pub fn download_page(this: &Host, name: &str, text: &str, failed: &JsValue);
     #[wasm_bindgen(method, getter)]
     pub fn frame(this: &Host) -> Frame;
+    #[wasm_bindgen(method, getter)]
+    pub fn inbox(this: &Host) -> Inbox;
+    #[wasm_bindgen(method, js_name = downloadAttachment)]
+    pub fn download_attachment(this: &Host, name: &str);
+
+    /// See `web/src/inbox.ts`. An index is that of a file last received.
+    #[derive(Clone, PartialEq)]
+    pub type Inbox;
+    #[wasm_bindgen(method)]
+    pub fn listen(this: &Inbox, recipient: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn pick(this: &Inbox);
+    #[wasm_bindgen(method)]
+    pub fn text(this: &Inbox, index: usize, done: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn attach(this: &Inbox, index: usize);
+    #[wasm_bindgen(method)]
+    pub fn import(this: &Inbox, settings: Vec<u8>);
+    #[wasm_bindgen(method, js_name = attachImported)]
+    pub fn attach_imported(this: &Inbox);
+    #[wasm_bindgen(method)]
+    pub fn cancel(this: &Inbox);
 
     pub type Frame;
     #[wasm_bindgen(method)]
@@ -73,6 +95,8 @@ extern "C" {
     pub fn send(this: &Connection, request: Vec<u8>);
     #[wasm_bindgen(method)]
     pub fn restart(this: &Connection);
+    #[wasm_bindgen(method, js_name = detachAll)]
+    pub fn detach_all(this: &Connection) -> bool;
 
     pub type LateEditor;
     #[wasm_bindgen(method)]

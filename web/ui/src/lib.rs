@@ -10,6 +10,7 @@ mod engine;
 mod gesture;
 mod guide;
 mod host;
+mod import;
 mod panels;
 mod player;
 mod save;

@@ -10,8 +10,8 @@ use tideline_model::{Diagnostic, Explanation, Focus, Span, Study, StudyView, Sum
 use crate::action::{Pane, Table};
 use crate::drafts::Draft;
 use crate::guide::Guide;
-use crate::host::Listing;
-use crate::panels::Embedder;
+use crate::host::{Inbox, Listing};
+use crate::panels::{Embedder, Sharing};
 use crate::player::Player;
 
 pub struct State {
@@ -35,7 +35,8 @@ pub struct State {
     /// The browser refuses to store the draft.
     pub unsaved: bool,
     pub drafts: Vec<Draft>,
-    pub link: Option<Result<String, LinkError>>,
+    pub sharing: Sharing,
+    pub inbox: Inbox,
     pub copied: bool,
     /// The address of the playground's folder.
     pub site: String,
@@ -55,6 +56,7 @@ pub enum Status {
     Ran,
     Refused,
     Crashed,
+    Stopped,
 }
 
 pub enum Notice {
@@ -67,7 +69,7 @@ pub enum Notice {
 }
 
 impl State {
-    pub fn new(site: String) -> Self {
+    pub fn new(site: String, inbox: Inbox) -> Self {
         Self {
             text: String::new(),
             focus: Focus::default(),
@@ -86,7 +88,8 @@ impl State {
             notice: None,
             unsaved: false,
             drafts: Vec::new(),
-            link: None,
+            sharing: Sharing::default(),
+            inbox,
             copied: false,
             site,
             lessons: Vec::new(),

@@ -50,6 +50,19 @@ pub fn working(percent: u8) -> String {
     say!(WORDS, "page-working", percent)
 }
 
+pub fn imported(records: u32, format: &str, is_attached: bool) -> String {
+    say!(WORDS, if is_attached { "import-attached" } else { "import-read" }, records, format)
+}
+
+pub fn shared(records: u32, keys: &str, fields: &str) -> String {
+    let fields = if fields.is_empty() { "–" } else { fields };
+    say!(WORDS, "share-contents", records, keys, fields)
+}
+
+pub fn not_shared(files: &str) -> String {
+    say!(WORDS, "share-files", files)
+}
+
 pub fn line(number: usize) -> String {
     say!(WORDS, "page-line", number)
 }

@@ -1,12 +1,15 @@
 //! The workbench behind the page's messages. `web/src/worker.ts` drives it.
 
 mod annex;
+mod attachments;
 
 use js_sys::{Function, Uint8Array};
-use tideline_model::{Diagnostic, Focus, Moment};
+use tideline_model::{Diagnostic, Focus, Moment, Study};
 use tideline_protocol::{Printout, Reply, Request, Sight, decode, encode};
-use tideline_workbench::{self as workbench, Job, Produced, Session, Studied};
+use tideline_workbench::{self as workbench, Job, Parsed, Produced, Session, Studied};
 use wasm_bindgen::prelude::*;
+
+use crate::attachments::Attachments;
 
 type Outcome = Result<Studied, Vec<Diagnostic>>;
 
@@ -16,6 +19,10 @@ pub struct Engine {
     revision: u32,
     text: String,
     focus: Focus,
+    study: Option<Study>,
+    attachments: Attachments,
+    /// The latest text is to run once the attachments are read.
+    is_waiting: bool,
     running: Option<Job<Outcome>>,
     /// The last run that ended well. It stays on show while the text is broken.
     shown: Option<Studied>,
@@ -25,7 +32,21 @@ pub struct Engine {
 impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new(reply: Function) -> Self {
-        Self { reply, revision: 0, text: String::new(), focus: Focus::default(), running: None, shown: None }
+        Self {
+            reply,
+            revision: 0,
+            text: String::new(),
+            focus: Focus::default(),
+            study: None,
+            attachments: Attachments::default(),
+            is_waiting: false,
+            running: None,
+            shown: None,
+        }
+    }
+
+    pub fn attach(&mut self, name: String, text: String) {
+        self.attachments.add(name, text);
     }
 
     pub fn receive(&mut self, request: &[u8]) {
@@ -37,6 +58,11 @@ impl Engine {
 
     /// Does one slice of the work in hand, and says whether any is left.
     pub fn advance(&mut self) -> bool {
+        if self.is_waiting {
+            let reply = self.attachments.advance().unwrap_or_else(|| self.start());
+            self.send(&reply);
+            return true;
+        }
         let Some(job) = &mut self.running else { return false };
         let reply = match job.advance() {
             Some(outcome) => self.conclude(outcome),
@@ -51,11 +77,14 @@ impl Engine {
     fn answer(&mut self, request: Request) -> Option<Reply> {
         Some(match request {
             Request::Run { revision, text, focus, study } => {
-                let mut parsed = workbench::read(&text);
-                let tokens = std::mem::take(&mut parsed.tokens);
-                self.running = Some(workbench::start_study(&text, parsed, study, focus.query));
-                (self.revision, self.text, self.focus) = (revision, text, focus);
-                Reply::Read(tokens)
+                (self.revision, self.text, self.focus, self.study) = (revision, text, focus, study);
+                (self.running, self.is_waiting) = (None, true);
+                self.attachments.are_read().then(|| self.start())?
+            }
+            Request::Disclose(redaction) => {
+                let session = self.shown.as_ref().map(|shown| &shown.session);
+                let current = session.filter(|session| session.text() == self.text);
+                Reply::Disclosed(current.map(|session| session.disclose(redaction)))
             }
             Request::Look(focus) => {
                 self.focus = focus;
@@ -82,7 +111,7 @@ impl Engine {
                 return None;
             }
             Request::Export(target) => {
-                let files = workbench::export(&self.text, workbench::read(&self.text), target);
+                let files = workbench::export(&self.text, self.read(), target);
                 Reply::Exported(target, files.map(|files| workbench::zip(&files)))
             }
             Request::Print(printout) => {
@@ -94,6 +123,18 @@ impl Engine {
                 Reply::Printed(printout, text)
             }
         })
+    }
+
+    fn read(&self) -> Parsed {
+        workbench::read_with(&self.text, &|name| self.attachments.records(name))
+    }
+
+    fn start(&mut self) -> Reply {
+        let mut parsed = self.read();
+        let tokens = std::mem::take(&mut parsed.tokens);
+        self.running = Some(workbench::start_study(&self.text, parsed, self.study, self.focus.query));
+        self.is_waiting = false;
+        Reply::Read(tokens)
     }
 
     fn conclude(&mut self, outcome: Outcome) -> Reply {

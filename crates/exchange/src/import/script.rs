@@ -75,7 +75,7 @@ impl Script {
         Ok(Self { preamble, blocks, query, records: preview.records })
     }
 
-    pub fn is_large(&self) -> bool {
+    fn is_large(&self) -> bool {
         self.records > MOST_RECORDS_IN_TEXT
             || self.blocks.iter().map(|block| block.lines.len()).sum::<usize>() > MOST_BYTES_IN_TEXT
     }
@@ -85,8 +85,11 @@ impl Script {
         self.text(|_, block, text| text.extend(["\n", &block.lines]))
     }
 
-    /// A scenario that names its records' files, and those files with their names, which start with `stem`.
-    pub fn with_attachments(self, stem: &str) -> (String, Vec<(String, String)>) {
+    /// A scenario and, if its records are many, the attachments that hold them. Their names start with `stem`.
+    pub fn into_files(self, stem: &str) -> (String, Vec<(String, String)>) {
+        if !self.is_large() {
+            return (self.whole(), Vec::new());
+        }
         let name = |index: usize| {
             format!(
                 "{stem}{}{ATTACHMENT_SUFFIX}",

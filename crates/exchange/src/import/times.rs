@@ -181,8 +181,12 @@ impl<'a> Times<'a> {
                 }
             },
         };
-        time.filter(|time| time.abs() <= MAX_TIME)
-            .ok_or_else(|| refuse("is not a time").see(&[self.setting, BadRows]))
+        let cause = match time {
+            Some(time @ 0..=MAX_TIME) => return Ok(time),
+            Some(..0) => "is before 1970, where Kafka has no timestamps",
+            _ => "is not a time",
+        };
+        Err(refuse(cause).see(&[self.setting, BadRows]))
     }
 
     fn date(&self, text: &str) -> Result<Option<Dated>, Fault> {

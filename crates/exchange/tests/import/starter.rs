@@ -41,8 +41,7 @@ fn many_records_become_an_attachment_that_runs_alike() {
         dump + &format!("{},k{},{n}\n", DAY + n * 7919 % 5000, n % 3)
     });
     let script = attempt(&dump, "").outcome.unwrap();
-    assert!(script.is_large());
-    let (text, mut files) = script.with_attachments("loads");
+    let (text, mut files) = script.into_files("loads");
     let (name, lines) = files.remove(0);
     assert!(text.contains("send records file=\"loads.records\"\n") && text.len() < 500);
     let records = tideline_workbench::load(&name, lines).finish().unwrap();

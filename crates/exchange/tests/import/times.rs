@@ -82,6 +82,7 @@ fn a_unit_is_never_guessed_in_silence() {
         refusal(&column(&["1772582400000", "1772582400", "1772582400001"]), "")
             .starts_with("line 3: `1772582400` in `time` is far")
     );
+    assert!(refusal(&column(&["80"]), "unit=days").contains("is before 1970"));
     assert!(refusal(&column(&["1.77258E+12"]), "").contains("has been rounded"));
     assert!(refusal(&column(&["9223372036854775807"]), "unit=s").contains("over 4,400 years"));
 

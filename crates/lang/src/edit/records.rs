@@ -1,9 +1,10 @@
 //! Moves, adds and deletes written records. No other record's arrival changes: where one would, because it
 //! follows the line above, it is pinned with `arrives=`.
 
+use tideline_expr::Value;
 use tideline_model::{Edit, Millis, Notation, Record, Scenario, Span};
 
-use super::{line_after, line_start, set_on_line};
+use super::{line_after, line_start, set_on_line, word};
 use crate::script::Scanner;
 
 /// Without `arrival`, the record goes on arriving by the rule that it was written with.
@@ -38,6 +39,29 @@ pub fn add_record(text: &str, scenario: &Scenario, like: Span, time: Millis) -> 
         }
     };
     [added].into_iter().chain(block.keep(before, time)).collect()
+}
+
+/// Gives a record another key and value, and with `partition` keeps it where it is. A pasted `INSERT` stays.
+pub fn rewrite_record(
+    text: &str,
+    record: &Record,
+    key: &Value,
+    value: Option<&Value>,
+    partition: Option<u16>,
+) -> Vec<Edit> {
+    if text[record.span.range()].starts_with(char::is_alphabetic) {
+        return Vec::new();
+    }
+    let mut scanner = Scanner::new(text, record.span.range().start);
+    let items = std::iter::from_fn(|| scanner.item()?.ok());
+    let operands = items.filter(|item| item.name.is_none()).skip(1).map(|item| item.word.span);
+    let changes = [(Some(&record.key), Some(key)), (record.value.as_ref(), value)];
+    let changed = operands.zip(changes).filter(|(_, (old, new))| old != new);
+    let edits = changed.map(|(span, (_, new))| Edit { span, text: new.map(word).unwrap_or_default() });
+    let pinned = partition.filter(|_| record.partition.is_none());
+    edits
+        .chain(pinned.map(|partition| set_on_line(text, record.span, "partition", &partition.to_string())))
+        .collect()
 }
 
 /// A comment on the record's line stays.

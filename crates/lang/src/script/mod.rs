@@ -35,7 +35,7 @@ use crate::sql;
 use crate::suggest::{did_you_mean, nearest, unknown};
 
 /// Spans are 32 bits wide, and a browser tab could not run more.
-const MAX_BYTES: usize = 1 << 29;
+pub const MAX_BYTES: usize = 1 << 29;
 const MAX_ERRORS: usize = 100;
 
 pub struct Parsed {

@@ -31,6 +31,7 @@ pub struct Produced {
 /// Until the records are numbered, `Log::arrived` holds their places in the script.
 pub async fn produce(scenario: &Scenario, pace: &Pace) -> Result<Produced, Diagnostic> {
     placement::check(scenario)?;
+    tideline_expr::renew_allowance();
     let script = Script::new(scenario)?;
     let mut logs = Vec::new();
     for (topic, log) in script.send(pace).await?.into_iter().enumerate() {

@@ -9,6 +9,7 @@ use super::App;
 use crate::action::Action;
 use crate::guide::Guide;
 use crate::host::window;
+use crate::panels::Sharing;
 use crate::state::Notice;
 use crate::{FIRST_LESSON, drafts};
 
@@ -64,6 +65,18 @@ impl App {
         }
     }
 
+    /// Unlike a lesson, it is nowhere else to be had, so it is a draft at once.
+    pub(super) fn open_own(&mut self, text: &str) {
+        self.turn_to(text, None);
+        self.state.unsaved = !self.drafts.save(&self.state.text);
+    }
+
+    /// These are real records, so their link leaves out what it can unless asked.
+    pub(super) fn open_import(&mut self, text: &str) {
+        self.open_own(text);
+        self.state.sharing.redaction.fields = true;
+    }
+
     pub(super) fn delete_draft(&mut self, key: &str) {
         drafts::delete(key);
         self.state.drafts.retain(|draft| draft.key != key);
@@ -86,14 +99,6 @@ impl App {
         std::mem::replace(&mut self.state.unsaved, unsaved) != unsaved
     }
 
-    pub(super) fn share(&mut self) {
-        let link = link::encode(&self.state.text).map(|fragment| format!("{}#{fragment}", self.state.site));
-        if let Ok(link) = &link {
-            self.copy(link);
-        }
-        (self.state.link, self.state.copied) = (Some(link), false);
-    }
-
     pub(super) fn copy(&self, text: &str) {
         let send = self.send.clone();
         self.host.copy(text, &Closure::once_into_js(move || send.emit(Action::Copied)));
@@ -111,6 +116,9 @@ impl App {
         self.state.text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         self.state.focus = self.fresh_focus();
         self.state.study = None;
+        self.state.sharing = Sharing::default();
+        // The text may be a stranger's, and must not get at what was attached to another.
+        self.engine.detach_all();
         self.state.player.pause();
         self.state.guide = Guide::default();
         (self.basis, self.is_new, self.must_fold) = (None, true, true);

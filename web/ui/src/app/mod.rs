@@ -4,6 +4,7 @@ mod documents;
 mod framed;
 mod learning;
 mod replies;
+mod sharing;
 
 use gloo_events::EventListener;
 use tideline_chart::{Chart, Theme};
@@ -81,7 +82,7 @@ impl Component for App {
         let mut listeners: Vec<_> = media.map(|media| listen(&media, "change", Action::Adapt)).collect();
         listeners.push(listen(&window(), "hashchange", Action::OpenLink));
         let mut app = Self {
-            state: State::new(host.site()),
+            state: State::new(host.site(), host.inbox()),
             engine: Engine::connect(host.connection(), context.link().callback(Message::Heard)),
             editor: Editor::new(host.editor()),
             editor_parent: NodeRef::default(),
@@ -156,7 +157,20 @@ impl App {
             Action::OpenDraft(key) => self.open_draft(&key),
             Action::OpenLink => _ = self.open_link(),
             Action::DeleteDraft(key) => self.delete_draft(&key),
+            Action::OpenText(text) => self.open_own(&text),
+            Action::OpenImport(text) => self.open_import(&text),
+            Action::AttachImported => {
+                state.inbox.attach_imported();
+                self.run();
+            }
+            Action::Attach(index) => {
+                state.inbox.attach(index);
+                self.run();
+            }
+            Action::Stop => self.stop(),
             Action::Share => self.share(),
+            Action::Redact(redaction) => self.redact(redaction),
+            Action::SaveShared => self.save_shared(),
             Action::Copy(text) => self.copy(&text),
             Action::Copied => state.copied = true,
             Action::ShowEmbedder(is_open) => (state.embedder.is_open, state.copied) = (is_open, false),

@@ -19,6 +19,7 @@ impl App {
             Reply::Read(tokens) => self.editor.expect_tokens(tokens),
             Reply::Working(share) => {
                 let status = Status::Working((share * 20.0) as u8 * 5);
+                self.state.diagnostics.clear();
                 return std::mem::replace(&mut self.state.status, status) != status;
             }
             Reply::Ran { revision, summary, notes, sight } => {
@@ -51,6 +52,14 @@ impl App {
                 self.state.notice = Some(Notice::NotExported(refusal));
                 return true;
             }
+            Reply::Disclosed(disclosure) => {
+                self.disclose(disclosure);
+                return true;
+            }
+            Reply::Unreadable(cause) => {
+                self.state.notice = Some(Notice::Declined(cause.lines().next().unwrap_or_default().into()));
+                return true;
+            }
             Reply::Printed(_, json) if self.state.embedding.is_some() => self.tell("results", &json),
             Reply::Printed(printout, text) => {
                 save::text(&self.host, &self.state, Format::Results(printout), &text)
@@ -72,6 +81,11 @@ impl App {
         false
     }
 
+    pub(super) fn stop(&mut self) {
+        self.engine.restart();
+        self.conclude(self.revision, Status::Stopped, Vec::new());
+    }
+
     fn summarise(&mut self, summary: Summary) {
         if let Some(document) = window().document() {
             document.set_title(&words::tab_title(summary.title.as_deref()));
@@ -83,7 +97,7 @@ impl App {
     fn conclude(&mut self, revision: u32, status: Status, diagnostics: Vec<Diagnostic>) -> bool {
         let state = &mut self.state;
         (state.status, state.diagnostics, state.current) = (status, diagnostics, revision == self.revision);
-        if state.current && status != Status::Crashed {
+        if state.current && matches!(status, Status::Ran | Status::Refused) {
             self.editor.annotate(&state.diagnostics, (status == Status::Ran).then_some(&state.summary.fates));
         }
         true

@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use super::chart::Figure;
 use super::evidence;
-use crate::action::Send;
+use crate::action::{Action, Send, on};
 use crate::canvas;
 use crate::words::word;
 
@@ -19,6 +19,7 @@ pub struct Props {
     pub charts: Vec<Chart>,
     /// Says why the charts are not those of the text.
     pub badge: Option<String>,
+    pub is_working: bool,
     pub ready: bool,
     /// The charts decide their height, and not the room.
     pub flows: bool,
@@ -66,7 +67,12 @@ impl Component for Charts {
         html! {
             <section ref={&self.node} class={classes!("charts", props.badge.as_ref().map(|_| "stale"))} aria-label={word("page-charts")}>
                 if let Some(badge) = &props.badge {
-                    <p class="badge"><span>{badge}</span></p>
+                    <p class="badge"><span>
+                        {badge}
+                        if props.is_working {
+                            <button onclick={on(&props.send, Action::Stop)}>{word("page-stop")}</button>
+                        }
+                    </span></p>
                 }
                 {content}
                 <p id="chart-keys" hidden=true>{word("page-chart-keys")}</p>

@@ -1,17 +1,16 @@
 //! The bar at the top, and its menus.
 
 use js_sys::Date;
-use tideline_exchange::link::SAFE_LENGTH;
 use tideline_model::{Change, Engine, Study, Target};
 use wasm_bindgen::JsValue;
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::controls::{Icon, icon_button, tab};
-use super::{embedder, gallery};
+use super::{embedder, gallery, share};
 use crate::action::{Action, Send, on};
 use crate::drafts::Draft;
 use crate::host::window;
+use crate::import::Importer;
 use crate::save::Format;
 use crate::state::State;
 use crate::words::{self, word};
@@ -28,6 +27,7 @@ pub fn view(state: &State, send: &Send) -> Html {
             {engines(state, send)}
             <div class="actions">
                 {help(state)}
+                <Importer inbox={state.inbox.clone()} send={send.clone()} wanted={attachments_of(&state.text)} />
                 <button popovertarget="save">{word("page-save")}</button>
                 <ul id="save" popover="auto">
                     {for Format::ALL.map(|format| html! {
@@ -41,7 +41,7 @@ pub fn view(state: &State, send: &Send) -> Html {
                 </div>
                 <button class="solid" popovertarget="share" onclick={on(send, Action::Share)}>{word("page-share")}</button>
                 <div id="share" popover="auto">
-                    {share(state)}
+                    {share::view(state, send)}
                     <button popovertarget="embedder">{word("embed")}{Icon::Right.view()}</button>
                 </div>
                 {embedder::view(state, send)}
@@ -109,6 +109,11 @@ fn title_of(text: &str) -> &str {
     titled.or_else(|| text.lines().find(|line| !line.trim().is_empty())).unwrap_or(word("page-untitled"))
 }
 
+/// The attachments that a text names, whether or not it runs.
+fn attachments_of(text: &str) -> Vec<String> {
+    text.split("file=\"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0.into())).collect()
+}
+
 pub fn engines(state: &State, send: &Send) -> Html {
     let running = state.summary.queries.get(state.focus.query).map(|&(_, engine)| engine);
     let comparing = state.study == Some(Study::Compare);
@@ -132,22 +137,5 @@ pub fn engines(state: &State, send: &Send) -> Html {
             }
             {tab(word("page-compare").into(), comparing, send, Action::Study(Some(Study::Compare)))}
         </div>
-    }
-}
-
-fn share(state: &State) -> Html {
-    match &state.link {
-        None => Html::default(),
-        Some(Err(error)) => html! { <p role="alert">{error.to_string()}</p> },
-        Some(Ok(link)) => {
-            let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
-            html! {
-                <>
-                    <p role="status">{if state.copied { word("page-copied") } else { word("page-copy-by-hand") }}</p>
-                    <input readonly=true aria-label={word("page-link")} value={link.clone()} {onfocus} />
-                    <p>{if link.len() > SAFE_LENGTH { word("page-link-is-long") } else { word("page-link-is-private") }}</p>
-                </>
-            }
-        }
     }
 }

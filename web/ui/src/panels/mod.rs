@@ -9,6 +9,7 @@ mod evidence;
 mod gallery;
 mod guide;
 mod header;
+mod share;
 mod stage;
 mod tables;
 mod transport;
@@ -20,6 +21,7 @@ use yew::prelude::*;
 
 use self::controls::{Icon, icon_button, tab};
 pub use self::embedder::Embedder;
+pub use self::share::Sharing;
 pub use self::why::sentences;
 use crate::action::{Action, Pane, Send, on};
 use crate::state::{Notice, State, Status};

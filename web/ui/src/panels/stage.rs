@@ -41,13 +41,16 @@ pub fn view(state: &State, send: &Send) -> Html {
 pub fn charts(state: &State, charts: Vec<Chart>, send: &Send) -> Html {
     let badge = match state.status {
         Status::Working(percent) => Some(words::working(percent)),
-        Status::Refused | Status::Crashed if !charts.is_empty() => Some(word("page-stale").into()),
+        Status::Refused | Status::Crashed | Status::Stopped if !charts.is_empty() => {
+            Some(word("page-stale").into())
+        }
         _ => None,
     };
     html! {
         <Charts
             {charts}
             {badge}
+            is_working={matches!(state.status, Status::Working(_))}
             ready={state.status != Status::Starting}
             flows={state.embedding.is_some()}
             view={state.view.clone()}

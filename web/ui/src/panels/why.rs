@@ -15,6 +15,9 @@ pub fn view(state: &State, send: &Send) -> Html {
         _ if state.status == Status::Crashed => {
             (Tone::Loss, word("page-crashed").into(), word("page-crash-advice").into(), None)
         }
+        _ if state.status == Status::Stopped => {
+            (Tone::Waiting, word("page-stopped").into(), word("page-stop-advice").into(), None)
+        }
         (Some(error), _) => {
             let more = Some(errors.count()).filter(|&count| count > 0).map(words::more_errors);
             let text = format!("{} {}", sentences(error), more.unwrap_or_default());

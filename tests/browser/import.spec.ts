@@ -1,0 +1,138 @@
+import { readFileSync } from "node:fs";
+import type { Page } from "@playwright/test";
+import { expect, type Playground, SITE, test, tideline } from "./playground";
+
+const TRIPS = `Trips;;;
+Time;Rider;Km;Card
+03/04/2026 10:00:01;zoe;1,5;4111
+03/04/2026 10:00:42;yan;2,25;5500
+03/04/2026 10:00:02;zoe;4;4111
+`;
+
+function loads(rows: number): string {
+  return `ts,key,kg\n${Array.from({ length: rows }, (_, n) => `${1772582400000 + n * 10},van-${n % 7},${n % 90}\n`).join("")}`;
+}
+
+async function drop(page: Page, files: Record<string, string>): Promise<void> {
+  const dataTransfer = await page.evaluateHandle((files) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
+    return transfer;
+  }, files);
+  await page.dispatchEvent(".cm-content", "drop", { dataTransfer });
+}
+
+async function paste(page: Page, selector: string, text: string): Promise<void> {
+  await page.locator(selector).evaluate((target, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    target.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+  }, text);
+}
+
+async function accept(playground: Playground): Promise<void> {
+  await playground.button("Open as a scenario").click();
+}
+
+test("a dropped dump is settled in the preview, and shared without its keys and unused fields", async ({ playground, page }) => {
+  await playground.write('title "Mine"');
+  await drop(page, { "trips.csv": TRIPS });
+  const dialog = page.locator("#import");
+  await expect(dialog.getByRole("alert")).toContainText("Line 3: 03/04/2026 10:00:01 is ambiguous");
+  await expect(playground.button("Open as a scenario")).toBeDisabled();
+  await dialog.locator("[aria-invalid=true]").selectOption("day-first");
+  await expect(dialog.locator("tbody tr").first()).toContainText('2026-04-03T10:00:01Zzoe{"rider":"zoe","km":1.5');
+  await dialog.getByLabel("Time zone").fill("Europe/Oslo");
+  await page.keyboard.press("Tab");
+  await expect(dialog.locator("tbody tr").first()).toContainText("08:00:01Z");
+  await expect(dialog).toContainText("no arrival times");
+  await accept(playground);
+  await playground.expectCount("1 late");
+
+  await playground.button("Share").click();
+  await expect(page.locator("#share")).toContainText("Keys: zoe, yan. Fields: km.");
+  await page.getByLabel("Replace the keys").check();
+  await expect(page.locator("#share")).toContainText("Keys: k2, k1.");
+  const link = await page.getByLabel("Link to this scenario").inputValue();
+  const shared = tideline(["run", link, "--format", "json"]);
+  expect(shared).not.toMatch(/zoe|yan|4111/);
+  expect((JSON.parse(shared) as { dropped: unknown[] }).dropped).toHaveLength(1);
+  await expect(playground.editor).toContainText("4111");
+
+  await playground.button("Lessons").click();
+  await expect(page.locator("#lessons")).toContainText("Mine");
+});
+
+test("a dump is picked or pasted, and other text goes to the editor", async ({ playground, page }) => {
+  await playground.button("Import").click();
+  const chooser = page.waitForEvent("filechooser");
+  await playground.button("Choose files").click();
+  await (await chooser).setFiles({ name: "a.csv", mimeType: "text/csv", buffer: Buffer.from("\ufeffts,key\n5,İz", "utf16le") });
+  await expect(page.locator("#import tbody")).toContainText("İz");
+  await page.keyboard.press("Escape");
+
+  await paste(page, ".cm-content", "CreateTime:1772582400000\tann\t5");
+  await expect(page.locator("#import").getByRole("status")).toContainText("kafka-console-consumer");
+  await playground.button("Cancel").click();
+  await expect(playground.editor).not.toContainText("CreateTime");
+  await paste(page, ".cm-content", "# ts, time\n");
+  await expect(playground.editor).toContainText("# ts, time");
+});
+
+test("a large dump becomes an attachment, which is saved and put back but never read by a link", async ({ playground, page }) => {
+  await drop(page, { "loads.csv": loads(5000) });
+  await accept(playground);
+  await expect(playground.editor).toContainText('send records file="loads.records"');
+  await playground.expectCount("5,?000 read");
+
+  const files: Record<string, string> = {};
+  page.on("download", async (download) => (files[download.suggestedFilename()] = readFileSync(await download.path(), "utf8")));
+  await playground.button("Share").click();
+  await expect(page.locator("#share")).toContainText("only names loads.records");
+  const link = await page.getByLabel("Link to this scenario").inputValue();
+  await playground.button("Save the scenario and its records").click();
+  await expect.poll(() => Object.keys(files).sort()).toEqual(["loads.records", "tideline.tide"]);
+
+  await page.goto(link);
+  await expect(page.locator("main")).toContainText("is not attached");
+  await drop(page, { "loads.csv": loads(3000) });
+  await playground.button("Attach to this scenario").click();
+  await playground.expectCount("3,?000 read");
+
+  await page.goto(SITE);
+  await drop(page, { "loads.records": "oops" });
+  await expect(page.getByRole("alert").first()).toContainText("this line is not a record");
+  await drop(page, files);
+  await playground.expectCount("5,?000 read");
+});
+
+test("a long import or run is cancelled, the text is intact, and the next edit runs", async ({ playground, page }) => {
+  await playground.write('title "Mine"');
+  await drop(page, { "loads.csv": loads(400_000) });
+  await expect(page.locator("#import progress")).toHaveAttribute("value", /\d/);
+  await playground.button("Cancel").click();
+  await expect.poll(() => page.workers().length).toBe(1);
+
+  const slow = "generate t count=20000000\nvalue md5(cast(i as string)) < '8'";
+  await playground.write(slow);
+  await playground.button("Stop").click();
+  await expect(page.locator("main")).toContainText("The run was stopped");
+  await expect(playground.editor).toContainText("count=20000000");
+  await playground.write("send t\n1s a\n2s a");
+  await playground.expectCount("2 read");
+});
+
+test("full storage is reported, and the page runs", async ({ playground, page }) => {
+  await page.evaluate(() => {
+    for (let size = 2 ** 22, n = 0; size >= 1; n++) {
+      try {
+        localStorage.setItem(`${n}`, "x".repeat(size));
+      } catch {
+        size = Math.floor(size / 2);
+      }
+    }
+  });
+  await playground.write('title "Unsaved"');
+  await expect(page.locator("h1")).toHaveText("Unsaved");
+  await expect(page.getByRole("alert").first()).toContainText("not saving your draft");
+});

@@ -1,0 +1,93 @@
+// Takes in the files that are dropped, picked or pasted, and holds them while the Rust side decides.
+import { startWorker } from "./files";
+import type { Order, Report } from "./importer";
+
+export interface Recipient {
+  /** Whether pasted text is a dump, and not for the editor. */
+  claims(text: string): boolean;
+  received(names: string[], bytes: number): void;
+  /** Without a report, the worker has died. */
+  reported(report?: number | Uint8Array): void;
+}
+
+export class Inbox {
+  #recipient?: Recipient;
+  #files: File[] = [];
+  #made: File[] = [];
+  #worker?: Worker;
+
+  constructor(private readonly attachments: { attach(file: File): void }) {}
+
+  listen(recipient: Recipient): void {
+    this.#recipient = recipient;
+    const intercept = (event: Event, files: Iterable<File>) => {
+      event.preventDefault();
+      event.stopPropagation();
+      this.#receive([...files]);
+    };
+    addEventListener("dragover", (event) => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    });
+    addEventListener("drop", (event) => {
+      if (event.dataTransfer?.files.length) intercept(event, event.dataTransfer.files);
+    }, true);
+    addEventListener("paste", (event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      const isAsked = event.target instanceof Element && event.target.matches("[data-takes-dump]");
+      // A spreadsheet offers a picture of its cells beside their text.
+      if (text && (isAsked || recipient.claims(text.slice(0, 2000)))) intercept(event, [new File([text], "")]);
+      else if (!text && event.clipboardData?.files.length) intercept(event, event.clipboardData.files);
+    }, true);
+  }
+
+  pick(): void {
+    const picker = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+    picker.onchange = () => {
+      this.#receive([...(picker.files ?? [])]);
+    };
+    picker.click();
+  }
+
+  text(index: number, done: (text: string) => void): void {
+    void this.#files[index]?.text().then(done);
+  }
+
+  attach(index: number): void {
+    this.#files.slice(index, index + 1).forEach((file) => { this.attachments.attach(file); });
+  }
+
+  /** Starts over with these settings. */
+  import(settings: Uint8Array): void {
+    this.cancel();
+    const worker = (this.#worker = startWorker("importer.js"));
+    const tell = (report?: number | Uint8Array) => {
+      if (typeof report !== "number") worker.terminate();
+      this.#recipient?.reported(report);
+    };
+    worker.onmessage = ({ data }: MessageEvent<Report>) => {
+      if (data instanceof File) this.#made.push(data);
+      else tell(data);
+    };
+    worker.onerror = (event) => {
+      event.preventDefault();
+      tell();
+    };
+    worker.postMessage({ files: this.#files, settings } satisfies Order);
+  }
+
+  attachImported(): void {
+    this.#made.forEach((file) => { this.attachments.attach(file); });
+  }
+
+  cancel(): void {
+    if (this.#worker) this.#worker.onmessage = this.#worker.onerror = null;
+    this.#worker?.terminate();
+    this.#made = [];
+  }
+
+  #receive(files: File[]): void {
+    this.cancel();
+    this.#files = files;
+    this.#recipient?.received(files.map((file) => file.name), files.reduce((bytes, file) => bytes + file.size, 0));
+  }
+}
