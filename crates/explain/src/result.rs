@@ -23,7 +23,10 @@ impl Narrator<'_> {
             ResultKind::Update => ("emitted", "result-update"),
             ResultKind::Early => ("early", "result-early"),
             ResultKind::Late => ("refired", "result-late"),
-            ResultKind::Tombstone => ("tombstone", "result-tombstone"),
+            ResultKind::Tombstone if matches!(plan.rules.shape, Shape::Session(_)) => {
+                ("tombstone", "result-tombstone")
+            }
+            ResultKind::Tombstone => ("tombstone", "result-deleted"),
             ResultKind::Final if matches!(plan.rules.shape, Shape::Count { .. }) => {
                 ("emitted", "result-count")
             }

@@ -10,7 +10,8 @@ use tideline_core::Arrange;
 use crate::allowance::charge;
 use crate::estimate::Estimate;
 use crate::failure::Outcome;
-use crate::{Arithmetic, Definition, Expr, Failure, Value, java};
+use crate::spread::Spread;
+use crate::{Arithmetic, Definition, Expr, Failure, Type, Value, cast, java};
 
 /// The most strings that a histogram tells apart.
 const HISTOGRAM_LIMIT: usize = 1000;
@@ -20,14 +21,16 @@ pub enum AggregateFunction {
     /// The rows whose argument is not null, or all rows if there is no argument.
     Count,
     Sum,
+    /// A sum that fails once it outgrows this decimal type.
+    DecimalSum(Type),
     Avg,
     Min,
     Max,
-    /// The sample standard deviation. Zero for fewer than two values.
-    StdDev,
+    /// The sample standard deviation. Zero for fewer than two values. Its running sum has this type.
+    StdDev(Type),
     CountDistinct,
-    /// An estimate of `CountDistinct`.
-    EstimateDistinct,
+    /// An estimate of `CountDistinct` for values of this type.
+    EstimateDistinct(Type),
     CollectList(Nulls),
     CollectSet(Nulls),
     Histogram,
@@ -75,11 +78,7 @@ enum State {
         count: i64,
         value: Value,
     },
-    Spread {
-        count: f64,
-        sum: f64,
-        squares: f64,
-    },
+    Spread(Spread),
     /// Values, each after what it is ranked by.
     Ranked(Vec<(Value, Value)>),
     Tally(Box<Tally>),
@@ -115,13 +114,13 @@ use AggregateFunction::*;
 impl AggregateCall {
     pub fn start(&self) -> Accumulator {
         Accumulator(match &self.function {
-            Sum | Avg => State::Running { count: 0, value: Value::Int(0) },
+            Sum | DecimalSum(_) | Avg => State::Running { count: 0, value: Value::Int(0) },
             Count | Min | Max => State::Running { count: 0, value: Value::Null },
             User(user) => State::Running { count: 0, value: user.initial.clone() },
-            StdDev => State::Spread { count: 0.0, sum: 0.0, squares: 0.0 },
+            StdDev(_) => State::Spread(Spread::EMPTY),
             CollectList(_) | First(..) | Last(..) | Top { .. } => State::Ranked(Vec::new()),
             CountDistinct | CollectSet(_) | Histogram => State::Tally(Box::default()),
-            EstimateDistinct => State::Estimate(Box::default()),
+            EstimateDistinct(_) => State::Estimate(Box::default()),
         })
     }
 
@@ -139,13 +138,7 @@ impl AggregateCall {
                 self.combine(value, input)?;
                 *count += 1;
             }
-            (_, State::Spread { count, sum, squares }) => {
-                // Youngs and Cramer's update, in ksqlDB's order of operations.
-                let input = input.double()?;
-                let delta = input * (*count + 1.0) - (*sum + input);
-                *squares += if *count > 0.0 { delta * delta / ((*count + 1.0) * *count) } else { 0.0 };
-                (*count, *sum) = (*count + 1.0, *sum + input);
-            }
+            (StdDev(of), State::Spread(spread)) => spread.add(input, of)?,
             (Top { .. }, State::Ranked(rows)) => self.rank(rows, input, args.last().unwrap_or(input))?,
             (First(count, _), State::Ranked(rows)) if rows.len() == count.unwrap_or(1) => {}
             (function, State::Ranked(rows)) => {
@@ -156,7 +149,8 @@ impl AggregateCall {
             }
             (Histogram, State::Tally(tally)) => tally.add(input, 1, HISTOGRAM_LIMIT),
             (_, State::Tally(tally)) => tally.add(input, 1, usize::MAX),
-            (_, State::Estimate(estimate)) => estimate.add(input),
+            (EstimateDistinct(of), State::Estimate(estimate)) => estimate.add(input, of)?,
+            _ => unreachable!("the state was started by this call"),
         }
         Ok(())
     }
@@ -168,10 +162,8 @@ impl AggregateCall {
                 self.combine(value, other)?;
                 *count += more;
             }
-            (State::Spread { count, sum, squares }, &State::Spread { count: n, sum: s, squares: q }) => {
-                let gap = if *count == 0.0 || n == 0.0 { 0.0 } else { *sum / *count - s / n };
-                *squares = *squares + q + *count * n * gap * gap / (*count + n).max(1.0);
-                (*count, *sum) = (*count + n, *sum + s);
+            (State::Spread(spread), State::Spread(more)) if let StdDev(of) = &self.function => {
+                spread.merge(more, of)?
             }
             (State::Ranked(rows), State::Ranked(more)) => self.merge_ranked(rows, more)?,
             (State::Tally(tally), State::Tally(more)) => {
@@ -191,7 +183,7 @@ impl AggregateCall {
             (Avg, State::Running { count, value }) => (value.double()? / *count as f64).into(),
             (User(user), State::Running { value, .. }) => user.result.apply(std::slice::from_ref(value))?,
             (_, State::Running { value, .. }) => value.clone(),
-            (_, State::Spread { count, squares, .. }) => (squares / (count - 1.0).max(1.0)).sqrt().into(),
+            (_, State::Spread(spread)) => spread.deviation().into(),
             (First(None, _) | Last(None, _), State::Ranked(rows)) => {
                 rows.first().map(|(_, value)| value.clone()).into()
             }
@@ -209,7 +201,7 @@ impl AggregateCall {
 
     /// Whether the result is the same in any order and grouping of the rows, given no doubles.
     pub fn is_order_free(&self) -> bool {
-        matches!(self.function, Count | Sum | Avg | Min | Max | CountDistinct | EstimateDistinct)
+        matches!(self.function, Count | Sum | Avg | Min | Max | CountDistinct | EstimateDistinct(_))
     }
 
     /// Whether rows can be taken out of this aggregate, and its state equals the starting one.
@@ -235,6 +227,14 @@ impl AggregateCall {
     fn combine(&self, value: &mut Value, other: &Value) -> Result<(), Failure> {
         *value = match &self.function {
             Sum | Avg => Arithmetic::Add.apply(value, other)?,
+            DecimalSum(of) => {
+                let sum = Arithmetic::Add.apply(value, other)?;
+                cast::fit(&sum, of).map_err(|_| {
+                    Failure::limit(format_args!(
+                        "the sum {sum} overflows {of}, as it would in ksqlDB; CAST the argument to a wider DECIMAL"
+                    ))
+                })?
+            }
             User(user) => user.merge.apply(&[value.clone(), other.clone()])?,
             Min if !other.is_null() && (value.is_null() || other.order(value)?.is_lt()) => other.clone(),
             Max if !other.is_null() && (value.is_null() || other.order(value)?.is_gt()) => other.clone(),

@@ -12,7 +12,7 @@ use crate::{Failure, Type, Value, format, java};
 pub(crate) fn cast(value: &Value, from: &Type, to: &Type) -> Outcome {
     Ok(match (value, from, to) {
         (Value::Null, ..) => Value::Null,
-        (_, _, Type::String) => text(value, from)?.into(),
+        (_, _, Type::String) => text(value, from, plain_text)?.into(),
         (_, Type::Any, _) if to.is_nested() => format::read_json(value, to)?,
         (Value::Array(items), Type::Array(from), Type::Array(to)) => {
             Value::try_array(items.iter().map(|item| cast(item, from, to)))?
@@ -114,15 +114,26 @@ fn boolean(text: &str) -> Option<bool> {
     words.into_iter().find(|(word, _)| !text.is_empty() && word.starts_with(&text)).map(|(_, truth)| truth)
 }
 
-fn text(value: &Value, from: &Type) -> Result<String, Failure> {
+fn plain_text(value: &Value, from: &Type) -> Result<String, Failure> {
+    match value {
+        Value::Int(int) if from.is_temporal() => iso::print(*int, from),
+        _ => Ok(java::text(value)),
+    }
+}
+
+/// Arrays, maps and structs as Java prints them. `plain` prints all else.
+pub(crate) fn text(
+    value: &Value,
+    from: &Type,
+    plain: fn(&Value, &Type) -> Result<String, Failure>,
+) -> Result<String, Failure> {
     let list = |parts: &mut dyn Iterator<Item = Result<String, Failure>>, separator| {
         parts.collect::<Result<Vec<_>, _>>().map(|parts| parts.join(separator))
     };
-    let entry = |name, value, from| Ok(format!("{name}={}", text(value, from)?));
+    let entry = |name, value, from| Ok(format!("{name}={}", text(value, from, plain)?));
     Ok(match (value, from) {
-        (Value::Int(int), Type::Date | Type::Time | Type::Timestamp) => iso::print(*int, from)?,
         (Value::Array(items), Type::Array(from)) => {
-            format!("[{}]", list(&mut items.iter().map(|item| text(item, from)), ", ")?)
+            format!("[{}]", list(&mut items.iter().map(|item| text(item, from, plain)), ", ")?)
         }
         (Value::Object(entries), Type::Map(from)) => {
             format!("{{{}}}", list(&mut entries.iter().map(|(key, value)| entry(key, value, from)), ", ")?)
@@ -132,6 +143,6 @@ fn text(value: &Value, from: &Type) -> Result<String, Failure> {
             let mut entries = present.map(|((name, value), (_, from))| entry(name, value, from));
             format!("Struct{{{}}}", list(&mut entries, ",")?)
         }
-        _ => java::text(value),
+        _ => plain(value, from)?,
     })
 }

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Value, java};
+use crate::time::iso::DAY;
+use crate::time::{Parts, Pattern, Zone};
+use crate::{Failure, Type, Value, cast, java};
 
 const INDEX_BITS: u32 = 14;
 const REGISTERS: f64 = (1 << INDEX_BITS) as f64;
@@ -17,17 +19,18 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    pub(crate) fn add(&mut self, value: &Value) {
+    pub(crate) fn add(&mut self, value: &Value, of: &Type) -> Result<(), Failure> {
         let hash = match value {
-            Value::Int(int) => murmur(&int.to_le_bytes(), 0),
+            Value::Int(int) if matches!(of, Type::Int | Type::BigInt) => murmur(&int.to_le_bytes(), 0),
             Value::Double(double) => murmur(&double.to_le_bytes(), 0),
             _ => {
-                let text = java::text(value);
+                let text = cast::text(value, of, hashed_text)?;
                 murmur(text.as_bytes(), !(text.len() as u32))
             }
         };
         let rank = (hash << INDEX_BITS | 1 << (INDEX_BITS - 1)).leading_zeros() + 1;
         self.raise((hash >> (32 - INDEX_BITS)) as u16, rank as u8);
+        Ok(())
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
@@ -48,6 +51,34 @@ impl Estimate {
         let raw = 0.7213 / (1.0 + 1.079 / REGISTERS) * REGISTERS * REGISTERS * (1.0 / (self.weight + empty));
         let count = if raw <= 2.5 * REGISTERS { REGISTERS * libm::log(REGISTERS / empty) } else { raw };
         count.round() as i64
+    }
+}
+
+/// `toString` of the Java object that holds a value, on a server whose zone is UTC.
+fn hashed_text(value: &Value, of: &Type) -> Result<String, Failure> {
+    /// 1583-01-01. Before it, `java.sql` prints Julian dates.
+    const GREGORIAN: i64 = -141_349 * DAY;
+    let print = |ms: i64, pattern| match ms {
+        ..GREGORIAN => Err(Failure::limit("Tideline does not support COUNT_DISTINCT of dates before 1583")),
+        _ => Pattern::new(pattern, Parts::Both)?.print(ms, &Zone::utc("Z")),
+    };
+    match (value, of) {
+        (Value::Int(days), Type::Date) => print(days.saturating_mul(DAY), "yyyy-MM-dd"),
+        (Value::Int(ms), Type::Time) => print(*ms, "HH:mm:ss"),
+        (Value::Int(ms), Type::Timestamp) if ms % 1000 == 0 => print(*ms, "yyyy-MM-dd HH:mm:ss.S"),
+        (Value::Int(ms), Type::Timestamp) => {
+            Ok(print(*ms, "yyyy-MM-dd HH:mm:ss.SSS")?.trim_end_matches('0').into())
+        }
+        (Value::Decimal(decimal), _) if decimal.fractional_digit_count() - decimal.digits() as i64 > 5 => {
+            let (unscaled, scale) = decimal.as_bigint_and_scale();
+            let mut text = unscaled.to_string();
+            let more = decimal.digits() as usize - 1;
+            if more > 0 {
+                text.insert(text.len() - more, '.');
+            }
+            Ok(format!("{text}E{}", more as i64 - scale))
+        }
+        _ => Ok(java::text(value)),
     }
 }
 

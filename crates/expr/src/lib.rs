@@ -16,6 +16,7 @@ pub mod function;
 mod java;
 mod json;
 mod number;
+mod spread;
 mod time;
 mod types;
 mod value;

@@ -136,6 +136,17 @@ impl Log {
         }
     }
 
+    /// The same records with their keys written in `format`, unless they already are.
+    pub(crate) fn respelled(&self, format: KeyFormat) -> Option<Self> {
+        (!self.keys.are_written_in(format)).then(|| {
+            let mut interner = Interner::new(format);
+            let ids: Vec<_> =
+                (0..self.keys.count()).map(|id| interner.intern(self.keys.value(id as KeyId))).collect();
+            let mut key: Vec<_> = self.key.iter().map(|&id| ids[id as usize]).collect();
+            Self { keys: interner.finish(&mut key), key, ..self.clone() }
+        })
+    }
+
     /// The records appended at `clock` or later, with their offsets.
     pub fn since(&self, clock: Millis) -> Self {
         let rows = Vec::from_iter(self.clock.partition_point(|&at| at < clock) as u32..self.len() as u32);

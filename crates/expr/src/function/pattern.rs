@@ -1,5 +1,7 @@
 //! Regular expressions in Java's syntax, rewritten for the library that matches them.
 
+use std::ops::Range;
+
 use super::Body::Strict;
 use super::{Function, scalar, text};
 use crate::annex::{self, Groups};
@@ -20,7 +22,19 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 pub(super) fn matches(pattern: &Value, text: &str, most: usize) -> Result<Vec<Groups>, Failure> {
-    annex::matches(&translate(pattern.text()?)?, text, most)
+    let found = annex::matches(&translate(pattern.text()?, text)?, text, most)?;
+    // After an empty match Java moves on by one UTF-16 unit, which can be half a character.
+    let halves = |whole: &Range<usize>| whole.is_empty() && text[whole.end..].starts_with(is_pair);
+    if most > 1 && found.iter().filter_map(|groups| groups[0].as_ref()).any(halves) {
+        return Err(Failure::limit(
+            "Tideline does not support an empty match before a character beyond U+FFFF",
+        ));
+    }
+    Ok(found)
+}
+
+fn is_pair(c: char) -> bool {
+    c.len_utf16() == 2
 }
 
 /// The text of a group, which is null if the group took no part in the match.
@@ -94,10 +108,10 @@ fn split(args: &[Value]) -> Outcome {
 }
 
 /// Java's classes are ASCII, and so is its `(?i)`. Spelling them out needs none of Unicode's tables.
-fn translate(java: &str) -> Result<String, Failure> {
-    const WORD_EDGE: &str = "(?<=[[:word:]])(?![[:word:]])|(?<![[:word:]])(?=[[:word:]])";
+fn translate(java: &str, text: &str) -> Result<String, Failure> {
     let (ignores_case, mut rest) = java.strip_prefix("(?i)").map_or((false, java), |rest| (true, rest));
     let (mut rust, mut classes) = (String::new(), 0_usize);
+    let mut flags = String::new();
     while let Some(c) = next(&mut rest) {
         match c {
             '\\' => match next(&mut rest).unwrap_or_default() {
@@ -106,10 +120,12 @@ fn translate(java: &str) -> Result<String, Failure> {
                     rust.extend(quoted.chars().map(|c| format!("\\x{{{:x}}}", u32::from(c))));
                     rest = after;
                 }
-                'b' => rust.extend(["(?:", WORD_EDGE, ")"]),
-                'B' => rust.extend(["(?!", WORD_EDGE, ")"]),
+                'b' => rust.extend(["(?:", word_edge(text)?, ")"]),
+                'B' => rust.extend(["(?!", word_edge(text)?, ")"]),
+                'Z' => rust.push_str(by_lines('$', "", text)?),
                 letter => rust.push_str(&escape(letter, &mut rest)?),
             },
+            '.' | '^' | '$' if classes == 0 => rust.push_str(by_lines(c, &flags, text)?),
             '(' if classes == 0 && rest.starts_with('?') => {
                 let name = rest.strip_prefix("?<").filter(|name| name.starts_with(char::is_alphabetic));
                 let length = name.and_then(|name| name.find('>')).map_or_else(
@@ -120,6 +136,11 @@ fn translate(java: &str) -> Result<String, Failure> {
                     return Err(Failure::limit(
                         "Tideline supports (?i) only alone at the start of a pattern",
                     ));
+                }
+                if name.is_none() && length > 1 {
+                    flags.push_str(&rest[..length]);
+                    // Flags that are not for the whole pattern count as turned off somewhere.
+                    flags.extend((!rust.is_empty() || !rest[length..].starts_with(')')).then_some('-'));
                 }
                 rust.extend(["(", &rest[..length]]);
                 rest = &rest[length..];
@@ -140,6 +161,39 @@ fn translate(java: &str) -> Result<String, Failure> {
     Ok(rust)
 }
 
+/// Java 17 takes any script's letters and marks for parts of words, and later versions only ASCII's.
+fn word_edge(text: &str) -> Result<&'static str, Failure> {
+    let is_mark = |c: char| !c.is_whitespace() && c.escape_debug().len() > 1;
+    match text.chars().find(|&c| !c.is_ascii() && (c.is_alphanumeric() || is_mark(c) || is_pair(c))) {
+        Some(c) => {
+            Err(Failure::limit(format_args!("Tideline does not support \\b or \\B in text with `{c}`")))
+        }
+        None => Ok("(?<=[[:word:]])(?![[:word:]])|(?<![[:word:]])(?=[[:word:]])"),
+    }
+}
+
+/// `.`, `^` or `$` after these inline flags. Java knows more line ends than `\n`, and its `$` matches before a last one.
+fn by_lines(symbol: char, flags: &str, text: &str) -> Result<&'static str, Failure> {
+    let has_other_ends = text.contains(['\r', '\u{85}', '\u{2028}', '\u{2029}']);
+    let differs = has_other_ends || text.ends_with('\n');
+    let is_flagged = flags.contains(if symbol == '.' { 's' } else { 'm' });
+    // A flag that is turned off may or may not reach this far.
+    let is_sure = !flags.contains('-');
+    Ok(match (symbol, is_flagged) {
+        ('.', false) if has_other_ends => r"[^\n\r\x{85}\x{2028}\x{2029}]",
+        ('.', _) if !has_other_ends || is_sure => ".",
+        ('^', false) => "^",
+        ('^', true) if !differs && !text.is_empty() => "^",
+        ('$', false) if differs => r"(?:(?=(?:\r\n|[\r\x{85}\x{2028}\x{2029}])?\z)|(?<!\r)(?=\n\z))",
+        ('$', _) if !differs || (is_sure && !has_other_ends) => "$",
+        _ => {
+            return Err(Failure::limit(format_args!(
+                "Tideline does not support `{symbol}` under (?m) or (?s) with the line ends of this text"
+            )));
+        }
+    })
+}
+
 fn next(rest: &mut &str) -> Option<char> {
     let c = rest.chars().next()?;
     *rest = &rest[c.len_utf8()..];
@@ -149,11 +203,17 @@ fn next(rest: &mut &str) -> Option<char> {
 fn escape(letter: char, rest: &mut &str) -> Result<String, Failure> {
     const POSIX: [&str; 11] =
         ["Lower", "Upper", "Alpha", "Digit", "Alnum", "Punct", "Graph", "Print", "Blank", "Space", "XDigit"];
+    let not = if letter.is_ascii_uppercase() { "^" } else { "" };
     let class = match letter.to_ascii_lowercase() {
         'd' => "digit",
         'w' => "word",
         's' => "space",
-        'h' => "blank",
+        'h' => {
+            return Ok(format!(
+                r"[{not} \t\x{{a0}}\x{{1680}}\x{{180e}}\x{{2000}}-\x{{200a}}\x{{202f}}\x{{205f}}\x{{3000}}]"
+            ));
+        }
+        'v' => return Ok(format!(r"[{not}\n-\r\x{{85}}\x{{2028}}\x{{2029}}]")),
         'p' => {
             let (name, after) =
                 rest.strip_prefix('{').and_then(|name| name.split_once('}')).unwrap_or_default();
@@ -164,5 +224,5 @@ fn escape(letter: char, rest: &mut &str) -> Result<String, Failure> {
         '<' | '>' => return Ok(letter.into()),
         _ => return Ok(format!("\\{letter}")),
     };
-    Ok(format!("[{}[:{}:]]", if letter.is_ascii_uppercase() { "^" } else { "" }, class.to_lowercase()))
+    Ok(format!("[{not}[:{}:]]", class.to_lowercase()))
 }

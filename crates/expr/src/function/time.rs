@@ -61,7 +61,7 @@ fn step(args: &[Value], direction: i64, scale: i64) -> Result<i64, Failure> {
 }
 
 fn zone(args: &[Value], default: &str) -> Result<Zone, Failure> {
-    Zone::named(args.get(2).map_or(Ok(default), Value::text)?)
+    Zone::by_id(args.get(2).map_or(Ok(default), Value::text)?)
 }
 
 fn print(args: &[Value], parts: Parts, default_zone: &str) -> Outcome {
@@ -80,6 +80,6 @@ fn parse(args: &[Value], parts: Parts) -> Outcome {
 
 fn convert_zone(args: &[Value]) -> Outcome {
     let ms = args[0].int()?;
-    let lead = |zone: &Value| Zone::named(zone.text()?)?.lead(ms);
+    let lead = |zone: &Value| Zone::by_id(zone.text()?)?.lead(ms);
     Ok((lead(&args[2])? - lead(&args[1])? + ms).into())
 }

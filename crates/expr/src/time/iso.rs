@@ -19,7 +19,7 @@ pub(crate) fn print(value: i64, of: &Type) -> Result<String, Failure> {
 
 /// Trailing parts may be left off, and a timestamp may end with an offset.
 pub(crate) fn parse(text: &str, to: &Type) -> Result<i64, Failure> {
-    let read = |text: &str, zone| Pattern::new(TIMESTAMP, Parts::Both)?.parse(text, &Zone::named(zone)?);
+    let read = |text: &str, zone| Pattern::new(TIMESTAMP, Parts::Both)?.parse(text, &Zone::by_id(zone)?);
     let complete = |start: &str, whole: &str| format!("{start}{}", whole.get(start.len()..).unwrap_or(""));
     let stamp = |date, time| format!("{}T{}", complete(date, "1970-01-01"), complete(time, "00:00:00.000"));
     let value = match to {

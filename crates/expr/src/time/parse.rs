@@ -1,17 +1,20 @@
 use jiff::ToSpan;
 use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
 
 use super::pattern::{MONTHS, Piece, WEEKDAYS};
+use super::zone::has_full_offset;
 use super::{Pattern, Zone};
 use crate::Failure;
 
-/// Abbreviations that Java reads as the region, whatever the season.
-const ABBREVIATED: [(&str, &str, &str); 5] = [
-    ("EST", "EDT", "America/New_York"),
-    ("CST", "CDT", "America/Chicago"),
-    ("MST", "MDT", "America/Denver"),
-    ("PST", "PDT", "America/Los_Angeles"),
-    ("CET", "CEST", "Europe/Paris"),
+/// Abbreviations that Java reads as a region, whatever the season. For the American ones it may pick the region
+/// of System V, which is so many hours behind UTC and has summer time from late April to late October.
+const ABBREVIATED: [([&str; 2], &str, Option<u8>); 5] = [
+    (["EST", "EDT"], "America/New_York", Some(5)),
+    (["CST", "CDT"], "America/Chicago", Some(6)),
+    (["MST", "MDT"], "America/Denver", Some(7)),
+    (["PST", "PDT"], "America/Los_Angeles", Some(8)),
+    (["CET", "CEST"], "Europe/Paris", None),
 ];
 
 impl Pattern {
@@ -25,6 +28,14 @@ impl Pattern {
             )));
         }
         let instant = if is_read { reading.instant(zone) } else { None };
+        if let (Some(_), Some((name, rival))) = (instant, reading.rival.take()) {
+            reading.zone = Some(rival);
+            if reading.instant(zone) != instant {
+                return Err(Failure::limit(format_args!(
+                    "Tideline does not support the zone abbreviation {name} on this date, where Java's rules for it are not the region's"
+                )));
+            }
+        }
         instant.ok_or_else(|| Failure::expected("a time in the given pattern", &text.into()))
     }
 }
@@ -44,7 +55,9 @@ struct Reading<'a> {
     second: i64,
     nanosecond: i64,
     zone: Option<Zone>,
-    /// An abbreviation that Java may know.
+    /// An abbreviation, and the other zone that Java may take it for.
+    rival: Option<(&'a str, Zone)>,
+    /// A name that Java may know, or know the start of.
     unknown_zone: Option<&'a str>,
 }
 
@@ -65,7 +78,7 @@ impl Reading<'_> {
                 Piece::Field(letter, count) => matched = self.field(letter, count, &pieces[index + 1..]),
             }
             if matched.is_none() {
-                *self = before_sections.pop()?;
+                *self = Self { unknown_zone: self.unknown_zone, ..before_sections.pop()? };
                 skipping = 1;
             }
         }
@@ -79,7 +92,7 @@ impl Reading<'_> {
             'a' => self.half = Some(self.name(&["AM", "PM"])?),
             'G' => self.word("AD")?,
             'X' | 'x' | 'Z' => self.zone = Some(self.offset(letter, count)?),
-            'z' | 'V' => self.zone = Some(self.region()?),
+            'z' | 'V' => self.zone = Some(self.region(letter, following)?),
             _ => {
                 let number = self.number(letter, count, following)?;
                 self.set(letter, count, number)?;
@@ -152,15 +165,27 @@ impl Reading<'_> {
         })
     }
 
-    fn region(&mut self) -> Option<Zone> {
+    fn region(&mut self, letter: char, following: &[Piece]) -> Option<Zone> {
         let end = self.rest.find(|c: char| !c.is_ascii_alphanumeric() && !"/_+-:".contains(c));
         let (name, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
         self.rest = rest;
-        let region = ABBREVIATED.iter().find(|(winter, summer, _)| name == *winter || name == *summer);
-        let zone = Zone::named(region.map_or(name, |(.., region)| region)).ok();
-        let is_abbreviation =
-            (3..=5).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_uppercase());
-        self.unknown_zone = Some(name).filter(|_| zone.is_none() && is_abbreviation);
+        let upper = name.to_ascii_uppercase();
+        let known = ABBREVIATED.iter().find(|(names, ..)| letter == 'z' && names.contains(&&*upper));
+        if let Some((_, region, behind)) = known {
+            let rules =
+                behind.and_then(|hours| TimeZone::posix(&format!("STD{hours}DST,M4.5.0,M10.5.0")).ok());
+            self.rival = rules.map(|rules| (name, Zone::with_rules(name, rules)));
+            return Zone::named(region).ok();
+        }
+        let is_word = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let may_abbreviate = letter == 'z' && is_word && !["Z", "UT", "UTC", "GMT"].contains(&&*upper);
+        let is_short_offset = name.contains(['+', '-']) && !name.contains('/') && !has_full_offset(name);
+        let zone =
+            Zone::named(&upper).ok().filter(|zone| zone.is_in_java() && !may_abbreviate && !is_short_offset);
+        let goes_on = !name.is_empty() && following.iter().any(|piece| !matches!(piece, Piece::Close));
+        if zone.is_none() && (may_abbreviate || goes_on || upper.starts_with("SYSTEMV/")) {
+            self.unknown_zone = Some(name);
+        }
         zone
     }
 

@@ -14,16 +14,8 @@ impl Pattern {
         for piece in &self.0 {
             match *piece {
                 Piece::Literal(c) => text.push(c),
-                Piece::Field('z', _) if zone.name.contains('/') => {
-                    if !info.abbreviation().starts_with(char::is_alphabetic) {
-                        return Err(Failure::limit(format_args!(
-                            "Tideline has no abbreviation for {}",
-                            zone.name
-                        )));
-                    }
-                    text.push_str(info.abbreviation());
-                }
-                Piece::Field('z' | 'V', _) => text.push_str(&zone.name),
+                Piece::Field('z', _) => text.push_str(&zone.short_name(instant)?),
+                Piece::Field('V', _) => text.push_str(&zone.name),
                 Piece::Field(letter @ ('X' | 'x' | 'Z'), count) => {
                     text.push_str(&offset(info.offset().seconds(), letter, count));
                 }

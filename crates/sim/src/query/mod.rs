@@ -18,7 +18,9 @@ use std::rc::Rc;
 
 use tideline_core::{DAWN, MAX_TIME, Millis, Moment, Shape};
 use tideline_expr::{AggregateFunction, Expr};
-use tideline_model::{Aggregation, Diagnostic, Expiry, KeyFormat, Misfit, Outcome, Query, Refusal, Scenario};
+use tideline_model::{
+    Aggregation, Diagnostic, Expiry, KeyFormat, Misfit, Outcome, Query, Refusal, Scenario, Step,
+};
 
 use self::aggregation::{Aggregated, Aggregator};
 use self::feed::BYPASS;
@@ -105,6 +107,12 @@ impl QueryRun {
         if !aggregation.then.is_empty() {
             let passed = stateless::run(&aggregation.then, (results, Passage::Results), room, pace).await;
             results = passed.map_err(|fault| Fault { row: None, ..fault })?.0.into();
+        }
+        // Results keep the bytes of their group, and the topic places them by those of the key that it is given.
+        if published.is_none()
+            && aggregation.then.iter().any(|step| matches!(step.value, Step::Rewrite { .. }))
+        {
+            published = results.respelled(key_format).map(Rc::new);
         }
         Ok(Self {
             input,

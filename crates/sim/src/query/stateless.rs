@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use tideline_core::{Millis, Window};
 use tideline_expr::Value;
-use tideline_model::{KeyFormat, Outcome, Spanned, Step};
+use tideline_model::{KeyFormat, Outcome, ResultKind, Spanned, Step};
 
 use super::sheet::{Key, Sheet};
 use super::steps::{Fault, Passing};
@@ -197,7 +197,7 @@ impl<'a> Flow<'a> {
         if passes {
             self.passing.insert(row);
         } else if self.passing.remove(&row) {
-            record.value = Value::Null;
+            (record.value, record.is_deletion) = (Value::Null, true);
         } else {
             return Outcome::Filtered;
         }
@@ -206,7 +206,9 @@ impl<'a> Flow<'a> {
 
     fn append(&mut self, record: Passing) {
         let (input, row) = (self.input, record.row);
-        let (key, tag) = (self.keys.id(row, record.new_key.as_ref()), self.passage.tag(input.tag[row]));
+        let kind = if record.is_deletion { Some(ResultKind::Tombstone) } else { input.tag[row].kind };
+        let (key, tag) =
+            (self.keys.id(row, record.new_key.as_ref()), self.passage.tag(Tag { kind, ..input.tag[row] }));
         let Passing { timestamp, value, .. } = record;
         self.output.push(Entry {
             moment: input.moment(row),

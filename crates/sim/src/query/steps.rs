@@ -21,6 +21,8 @@ pub struct Passing<'a> {
     pub new_key: Option<Value>,
     pub value: Value,
     pub timestamp: Millis,
+    /// A table's filter has taken back the row that it let through before.
+    pub is_deletion: bool,
 }
 
 /// An expression could not be evaluated for a record.
@@ -52,7 +54,14 @@ impl Fault {
 
 impl<'a> Passing<'a> {
     pub fn new(log: &'a Log, row: usize) -> Self {
-        Self { log, row, new_key: None, value: log.value(row), timestamp: log.timestamp[row] }
+        Self {
+            log,
+            row,
+            new_key: None,
+            value: log.value(row),
+            timestamp: log.timestamp[row],
+            is_deletion: false,
+        }
     }
 
     pub fn key(&self) -> &Value {

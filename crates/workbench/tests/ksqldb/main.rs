@@ -1,6 +1,7 @@
 //! ksqlDB from text to results.
 
 mod columns;
+mod edges;
 mod expressions;
 mod functions;
 mod mutations;

@@ -75,11 +75,11 @@ impl Writer<'_, '_> {
         let name = match call.function {
             AggregateFunction::Count if call.args.is_empty() => return Some("COUNT(*)".into()),
             AggregateFunction::Count => "COUNT",
-            AggregateFunction::Sum => "SUM",
+            AggregateFunction::Sum | AggregateFunction::DecimalSum(_) => "SUM",
             AggregateFunction::Avg => "AVG",
             AggregateFunction::Min => "MIN",
             AggregateFunction::Max => "MAX",
-            AggregateFunction::StdDev => "STDDEV_SAMPLE",
+            AggregateFunction::StdDev(_) => "STDDEV_SAMPLE",
             AggregateFunction::Histogram => "HISTOGRAM",
             AggregateFunction::First(None, Nulls::Skip) => "EARLIEST_BY_OFFSET",
             AggregateFunction::Last(None, Nulls::Skip) => "LATEST_BY_OFFSET",

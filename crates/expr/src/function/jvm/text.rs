@@ -32,7 +32,7 @@ pub(super) const METHODS: &[Function] = &[
     })),
     scalar("matches", TEST, "", Total(|args| {
         let (flags, rest) = args[1].text()?.split_at(if args[1].text()?.starts_with("(?i)") { 4 } else { 0 });
-        Ok((!pattern::matches(&format!("{flags}^(?:{rest})$").into(), args[0].text()?, 1)?.is_empty()).into())
+        Ok((!pattern::matches(&format!("{flags}^(?:{rest})\\z").into(), args[0].text()?, 1)?.is_empty()).into())
     })),
     scalar("toUpperCase", CHANGE, "", Total(|args| Ok(args[0].text()?.to_uppercase().into()))),
     scalar("toLowerCase", CHANGE, "", Total(|args| Ok(args[0].text()?.to_lowercase().into()))),

@@ -40,13 +40,11 @@ impl Binder<'_> {
             let name = if function == call.function { &name } else { &*format!("{function:?} for {name}") };
             self.register(AggregateCall { function, args: call.args.clone() }, name, node.span)
         };
-        Ok(match (&call.function, &result) {
-            // ksqlDB lets a sum outgrow its precision, and keeps only the scale.
-            (AggregateFunction::Sum, Type::Decimal { scale, .. }) => {
-                (wrapped(read(AggregateFunction::Sum), Type::decimal(1000, *scale)).0, result)
+        Ok(match &call.function {
+            AggregateFunction::Sum | AggregateFunction::DecimalSum(_) => {
+                wrapped(read(call.function.clone()), result)
             }
-            (AggregateFunction::Sum, _) => wrapped(read(AggregateFunction::Sum), result),
-            (AggregateFunction::Avg, _) => {
+            AggregateFunction::Avg => {
                 let (sum, count) =
                     (wrapped(read(AggregateFunction::Sum), input).0, read(AggregateFunction::Count));
                 let is_empty = Expr::Compare(
@@ -58,7 +56,7 @@ impl Binder<'_> {
                     Expr::Arithmetic(Arithmetic::Divide, wrapped(sum, Type::Double).0.into(), count.into());
                 (Expr::Case(vec![(is_empty, Expr::Literal(Value::Double(0.0)))], mean.into()), result)
             }
-            (function, _) => (read(function.clone()), result),
+            function => (read(function.clone()), result),
         })
     }
 
@@ -91,9 +89,17 @@ impl Binder<'_> {
             Callee::User(UserFunction { body: UserBody::Aggregate(user), .. }) => {
                 AggregateFunction::User(user.clone())
             }
-            Callee::Builtin(function) => self.builtin(function.name, &args.split_off(args.len().min(1)))?,
+            Callee::Builtin(function) => {
+                self.builtin(function.name, &input, &args.split_off(args.len().min(1)))?
+            }
             Callee::User(_) => unreachable!("the callee is an aggregate"),
         };
+        if matches!(function, AggregateFunction::EstimateDistinct(_))
+            && input.contains(&|part| *part == Type::Bytes)
+        {
+            let message = "COUNT_DISTINCT of BYTES is not supported: ksqlDB hashes the size of their buffer, not the bytes";
+            return Err(Diagnostic::error(node.span, message).with_hint("count FROM_BYTES(…, 'hex')"));
+        }
         if !carried.is_empty() {
             let names = std::iter::once("sort_col".into()).chain((0..).map(|nth| format!("col{nth}").into()));
             let fields = || names.clone().zip(args.iter().chain(&carried));
@@ -111,7 +117,7 @@ impl Binder<'_> {
         Ok((AggregateCall { function, args }, [input, result]))
     }
 
-    fn builtin(&self, name: &str, settings: &[Typed]) -> Checked<AggregateFunction> {
+    fn builtin(&self, name: &str, input: &Type, settings: &[Typed]) -> Checked<AggregateFunction> {
         let (mut count, mut nulls) = (None, Nulls::Skip);
         for (nth, setting) in settings.iter().enumerate() {
             match setting.literal() {
@@ -135,13 +141,19 @@ impl Binder<'_> {
             "COLLECT_SET" => AggregateFunction::CollectSet(collected),
             "COUNT" => AggregateFunction::Count,
             "COUNT_DISTINCT" if self.is_native() => AggregateFunction::CountDistinct,
-            "COUNT_DISTINCT" => AggregateFunction::EstimateDistinct,
+            "COUNT_DISTINCT" => AggregateFunction::EstimateDistinct(input.clone()),
             "EARLIEST_BY_OFFSET" => AggregateFunction::First(count, nulls),
             "HISTOGRAM" => AggregateFunction::Histogram,
             "LATEST_BY_OFFSET" => AggregateFunction::Last(count, nulls),
             "MAX" => AggregateFunction::Max,
             "MIN" => AggregateFunction::Min,
-            "STDDEV_SAMPLE" => AggregateFunction::StdDev,
+            "STDDEV_SAMPLE" if !self.is_native() && matches!(input, Type::Int | Type::BigInt) => {
+                AggregateFunction::StdDev(input.clone())
+            }
+            "STDDEV_SAMPLE" => AggregateFunction::StdDev(Type::Double),
+            "SUM" if !self.is_native() && matches!(input, Type::Decimal { .. }) => {
+                AggregateFunction::DecimalSum(input.clone())
+            }
             "SUM" => AggregateFunction::Sum,
             _ => AggregateFunction::Top { count: count.unwrap_or(1), distinct: name == "TOPKDISTINCT" },
         })

@@ -1,7 +1,7 @@
 //! Lists whose members need one type: constructors and `IN`.
 
 use tideline_expr::function::operator::MAP;
-use tideline_expr::{Expr, Type, Value};
+use tideline_expr::{Conversion, Expr, Type, Value};
 use tideline_model::Diagnostic;
 
 use super::operators::untyped;
@@ -71,9 +71,28 @@ impl Binder<'_> {
 
     /// Binds a node as the type that its place asks for, which also lets a collection be empty.
     pub fn bind_as(&mut self, node: &Node, wanted: &Type) -> Checked<Expr> {
+        self.bind_for(node, wanted)?.cast(wanted).map(|typed| typed.expr)
+    }
+
+    /// As `bind_as`, for INSERT … VALUES, where text and numbers never stand for each other and nothing is rounded.
+    pub fn bind_strictly(&mut self, node: &Node, wanted: &Type) -> Checked<Expr> {
+        let typed = self.bind_for(node, wanted)?;
+        match wanted {
+            _ if !is_same_kind(&typed.of, wanted) => Err(self.mismatch(&typed, wanted)),
+            Type::Decimal { .. } => {
+                Ok(typed.expr.clone().convert(Conversion::Fit(wanted.clone())).unless(typed.expr.is_null()))
+            }
+            _ => Ok(typed.cast(wanted)?.expr),
+        }
+    }
+
+    fn bind_for(&mut self, node: &Node, wanted: &Type) -> Checked<Typed> {
+        let empty = |expr| Ok(Typed::new(expr, wanted.clone(), node.span));
         let typed = match (&node.form, wanted) {
-            (Form::Array, Type::Array(_)) if node.operands.is_empty() => return Ok(Expr::Array(Vec::new())),
-            (Form::Map, Type::Map(_)) if node.operands.is_empty() => return Ok(Expr::Object(Vec::new())),
+            (Form::Array, Type::Array(_)) if node.operands.is_empty() => {
+                return empty(Expr::Array(Vec::new()));
+            }
+            (Form::Map, Type::Map(_)) if node.operands.is_empty() => return empty(Expr::Object(Vec::new())),
             _ => self.bind(node)?,
         };
         let narrows_decimal = matches!(
@@ -81,10 +100,29 @@ impl Binder<'_> {
             (Type::Decimal { .. } | Type::Int | Type::BigInt, Type::Decimal { .. })
         );
         if !narrows_decimal && admit(wanted, &typed).as_ref() != Some(wanted) {
-            let message = format!("{} needs {wanted}, and this is {}", self.clause, typed.of);
-            return Err(Diagnostic::error(node.span, message).with_hint(format!("write CAST(… AS {wanted})")));
+            return Err(self.mismatch(&typed, wanted));
         }
-        Ok(typed.cast(wanted)?.expr)
+        Ok(typed)
+    }
+
+    fn mismatch(&self, typed: &Typed, wanted: &Type) -> Diagnostic {
+        let message = format!("{} needs {wanted}, and this is {}", self.clause, typed.of);
+        Diagnostic::error(typed.span, message).with_hint(format!("write CAST(… AS {wanted})"))
+    }
+}
+
+/// Text counts as a date or a time, which have no literals of their own.
+fn is_same_kind(given: &Type, wanted: &Type) -> bool {
+    match (given, wanted) {
+        (Type::Null, _) => true,
+        (Type::Array(given), Type::Array(wanted)) | (Type::Map(given), Type::Map(wanted)) => {
+            is_same_kind(given, wanted)
+        }
+        (Type::Struct(fields), _) => fields
+            .iter()
+            .all(|(name, given)| wanted.field(name).is_some_and(|wanted| is_same_kind(given, wanted))),
+        (Type::String, _) if wanted.is_temporal() => true,
+        _ => given == wanted || (given.is_number() && wanted.is_number()),
     }
 }
 

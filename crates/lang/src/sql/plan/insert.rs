@@ -84,7 +84,7 @@ impl Planner<'_> {
         let mut binder = Binder::new(Dialect::Sql, self.functions, Names::Nothing);
         let evaluate = |(name, node): (&Name, &Node)| {
             let of = if &*name.text == "ROWTIME" { &Type::BigInt } else { &columns.find(name)?.of };
-            let value = binder.enter("INSERT", Allows::Scalars).bind_as(node, of)?.constant();
+            let value = binder.enter("INSERT", Allows::Scalars).bind_strictly(node, of)?.constant();
             value.map_err(|cause| Diagnostic::error(node.span, cause.to_string()))
         };
         names.iter().zip(values).map(evaluate).collect()
