@@ -42,6 +42,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("var w = $k; w.evictor(e); w.sum(\"price\");", "evictor", "not supported"),
     ("$k.process(new TopThree());", "TopThree", "not understood"),
     ("in.keyBy(t -> t.symbol).window(TumblingEventTimeWindows.of(Time.days(1), Time.hours(-8))).sum(\"price\");", "Time.hours(-8)", "offset"),
+    ("in.keyBy(t -> t.symbol).window(SlidingEventTimeWindows.of(Duration.ofSeconds(4), Duration.ofSeconds(2))).min(\"price\");", "", "leaks into the windows that overlap"),
     ("env.setRuntimeMode(RuntimeExecutionMode.BATCH); $k.sum(\"price\");", "RuntimeExecutionMode.BATCH", "not supported"),
     ("env.socketTextStream(\"h\", 1).windowAll(TumblingEventTimeWindows.of(Time.seconds(1))).max(0);", "Time.seconds(1)", "need timestamps"),
     ("in.flatMap((t, out) -> { out.collect(t); out.collect(t); }).keyBy(t -> t.symbol).sum(\"price\");", "flatMap", "several records"),

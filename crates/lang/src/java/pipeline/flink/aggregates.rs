@@ -107,13 +107,9 @@ fn reduced<'a>(
         _ => false,
     };
     if overlaps && changes_records.get() {
-        let message = "this changes a record in place. These are the results with state in RocksDB: \
-            on the heap, which is Flink's default, the change leaks into the windows that overlap";
-        let note = Diagnostic::note(span, message);
-        machine
-            .graph
-            .notes
-            .push(note.with_hint("return a new object from `reduce`, or use `minBy` or `maxBy`"));
+        let message = "this changes a record in place, which in Flink leaks into the windows that overlap";
+        return Err(Diagnostic::error(span, message)
+            .with_hint("return a new object from `reduce`, or use `minBy` or `maxBy`"));
     }
     Ok(result)
 }
