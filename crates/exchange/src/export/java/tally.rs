@@ -83,7 +83,9 @@ impl Tally {
         let summed = kind.is_number().then(|| argument.or(zero(kind)).text);
         let pick = match aggregate.call.function {
             AggregateFunction::Count => return Some(self.push(name, Kind::Whole, counted, None)),
-            AggregateFunction::Sum => return Some(self.push(name, kind, summed?, None)),
+            AggregateFunction::Sum | AggregateFunction::DecimalSum(_) => {
+                return Some(self.push(name, kind, summed?, None));
+            }
             AggregateFunction::Avg => {
                 let sum = self.push(&format!("{name} sum"), kind, summed?, None);
                 let count = self.push(&format!("{name} count"), Kind::Whole, counted, None);
