@@ -12,7 +12,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator(".cm-line.subject")).toBeVisible();
     await expectNoViolations(playground);
-    for (const [button, sign] of [["Compare", ".sides"], ["Trade-off", ".totals"], ["My job emits nothing", ".suspects"], ["Share", "#share input"]] as const) {
+    for (const [button, sign] of [["Compare", ".sides"], ["Trade-off", ".totals"], ["My job emits nothing", ".suspects"], ["Share", "#share input[readonly]"]] as const) {
       await playground.button(button).click();
       await expect(page.locator(sign)).toBeVisible();
       await expectNoViolations(playground);
@@ -49,8 +49,11 @@ test.describe("on a phone", () => {
     await playground.button("Step back").tap();
     await expect(playground.why).not.toContainText("Dropped");
     await slide(x, x + 80);
-    await playground.button("Fit").tap();
-    await expect(playground.button("Fit")).toBeHidden();
+    // A browser takes a tap that follows a swipe closely as stopping its fling.
+    await expect(async () => {
+      await playground.button("Fit").tap({ timeout: 1000 });
+      await expect(playground.button("Fit")).toBeHidden({ timeout: 1000 });
+    }).toPass();
     await playground.expectCount("1 late");
 
     await expect(async () => {
