@@ -7,35 +7,42 @@ import { input, query, WORKLOADS } from "./workload";
 
 const spread = (samples: number[]) => ({ median: median(samples), "95th percentile": percentile(samples, 0.95), worst: Math.max(...samples) });
 
-/** Milliseconds from a key going down to the last chart being painted. */
-async function timeKey(page: Page, key: string): Promise<number> {
-  const watch = await page.evaluateHandle(() => ({
-    time: new Promise<number>((resolve, reject) => {
-      setTimeout(reject, 10_000, new Error("the key changed no chart"));
-      const { prototype } = CanvasRenderingContext2D;
-      // Each paint of a chart begins with this call, and all of them end within its task.
-      const watchPaint = ({ timeStamp }: Event) => {
-        prototype.setTransform = new Proxy(Reflect.get(prototype, "setTransform"), {
-          apply(original, context, values) {
-            prototype.setTransform = original;
-            queueMicrotask(() => {
-              resolve(performance.now() - timeStamp);
-            });
-            Reflect.apply(original, context, values);
-          },
-        });
-      };
-      addEventListener("keydown", watchPaint, { once: true, capture: true });
+/** Milliseconds from a key going down to the last paint of a chart. The old run may be painted again before it. */
+async function timeKey(page: Page, key: string, quiet = 100): Promise<number> {
+  const watch = await page.evaluateHandle(
+    (quiet) => ({
+      time: new Promise<number>((resolve, reject) => {
+        let timer = window.setTimeout(reject, 10_000, new Error("the key changed no chart"));
+        const { prototype } = CanvasRenderingContext2D;
+        // Each paint of a chart begins with this call, and all of them end within its task.
+        const watchPaints = ({ timeStamp }: Event) => {
+          prototype.setTransform = new Proxy(Reflect.get(prototype, "setTransform"), {
+            apply(original, context, values) {
+              queueMicrotask(() => {
+                const time = performance.now() - timeStamp;
+                clearTimeout(timer);
+                timer = window.setTimeout(() => {
+                  prototype.setTransform = original;
+                  resolve(time);
+                }, quiet);
+              });
+              Reflect.apply(original, context, values);
+            },
+          });
+        };
+        addEventListener("keydown", watchPaints, { once: true, capture: true });
+      }),
     }),
-  }));
+    quiet,
+  );
   await page.keyboard.press(key);
   return watch.evaluate(({ time }) => time);
 }
 
 /** Each key changes the run: a digit is typed before the text's last letter, and deleted again. */
-async function timeTyping(page: Page, runs: number): Promise<number[]> {
+async function timeTyping(page: Page, runs: number, quiet?: number): Promise<number[]> {
   for (const key of ["ControlOrMeta+End", "ArrowLeft"]) await page.keyboard.press(key);
-  return repeat(runs, (run) => timeKey(page, run % 2 ? "Backspace" : "1"));
+  return repeat(runs, (run) => timeKey(page, run % 2 ? "Backspace" : "1", quiet));
 }
 
 async function timeColdLoad(browser: Browser, address: string): Promise<number> {
@@ -100,7 +107,7 @@ test("a million records", async ({ playground, page, browser }) => {
   for (const records of [1000, 1_000_000]) {
     await playground.write(input(records) + query(WORKLOADS.tumbling));
     await playground.expectCount(`${records} read`);
-    report(`${records} records: edit`, spread(await timeTyping(page, RUNS)), "ms");
+    report(`${records} records: edit`, spread(await timeTyping(page, RUNS, 1000)), "ms");
     await playground.chart("Windows").focus();
     report("  select", spread(await repeat(20, (run) => timeKey(page, run % 2 ? "Escape" : "ArrowDown"))), "ms");
     report("  zoom", spread(await repeat(20, (run) => timeKey(page, run % 2 ? "0" : "-"))), "ms");
