@@ -24,7 +24,7 @@ pub struct Engine {
 
 impl Engine {
     /// `heard` gets `None` when the worker has died.
-    pub fn connect(connection: Connection, heard: Callback<Option<Reply>>) -> Self {
+    pub fn connect(connection: Connection, heard: Callback<Option<Box<Reply>>>) -> Self {
         let died = heard.clone();
         let on_reply =
             Closure::<dyn Fn(Uint8Array)>::new(move |bytes: Uint8Array| heard.emit(decode(&bytes.to_vec())));

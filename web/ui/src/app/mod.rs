@@ -36,7 +36,7 @@ pub struct Props {
 pub enum Message {
     Act(Action),
     /// `None` if the worker died.
-    Heard(Option<Reply>),
+    Heard(Option<Box<Reply>>),
 }
 
 pub struct App {
@@ -108,7 +108,7 @@ impl Component for App {
     fn update(&mut self, _: &Context<Self>, message: Message) -> bool {
         match message {
             Message::Act(action) => self.act(action),
-            Message::Heard(Some(reply)) => self.hear(reply),
+            Message::Heard(Some(reply)) => self.hear(*reply),
             Message::Heard(None) => self.revive(),
         }
     }
