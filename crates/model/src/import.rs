@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// The largest dump, in bytes.
-pub const MAX_DUMP_BYTES: usize = 256 << 20;
+pub const MAX_DUMP_BYTES: usize = 128 << 20;
 
 /// How the name of an attachment ends.
 pub const ATTACHMENT_SUFFIX: &str = ".records";
