@@ -123,3 +123,26 @@ test("the editor completes and defines words", async ({ playground, page }) => {
   await page.getByRole("option", { name: "orders" }).click();
   await expect(playground.editor).toContainText("from=orders");
 });
+
+test("code in an error or a note is shown as code, and is never markup", async ({ playground, page }) => {
+  await playground.write("<img/src=x>");
+  await expect(playground.why.locator("code").first()).toHaveText("<img/src");
+  await page.keyboard.press("ControlOrMeta+Shift+M");
+  await expect(page.locator(".cm-diagnostic code").first()).toHaveText("<img/src");
+  await playground.write("send t\n1s a\nquery q from=t engine=flink\nwindow tumbling size=5s grace=1s\naggregate n=count(*)");
+  await expect(page.locator(".notes code").first()).toBeVisible();
+  await expect(page.locator(".notes")).not.toContainText("`");
+});
+
+test("selecting a record of a key on another page turns to it, and a saved picture says which keys it shows", async ({ playground, page }) => {
+  const records = Array.from({ length: 20 }, (_, n) => `9s k${n}`).join("\n");
+  await playground.write(`query q from=t\nwindow tumbling size=5s\naggregate n=count(*)\nsend t\n${records}\n1s k7\n9s k19`);
+  const pager = page.locator(".pickers .pager");
+  await expect(pager).toHaveText("keys 19–20 of 20");
+  await (await playground.rows("Dropped")).first().click();
+  await expect(pager).toHaveText("keys 7–12 of 20");
+  await playground.selection("Windows");
+  await playground.button("Previous keys").click();
+  await expect(pager).toHaveText("keys 1–6 of 20");
+  expect(String(await playground.save("Charts as SVG"))).toMatch(/Keys 1\D+6 of 20/);
+});

@@ -25,7 +25,7 @@ test("what the target lacks is refused by name", async ({ playground }) => {
   await playground.write(SLIDING);
   await playground.button("Export").click();
   await playground.button(/^ksqlDB/).click();
-  await expect(playground.page.locator(".notice")).toContainText("`window sliding size=5s` cannot be exported to ksqlDB");
+  await expect(playground.page.locator(".notice")).toContainText("window sliding size=5s cannot be exported to ksqlDB");
 });
 
 test("the engine switch names the release and links to how it was checked", async ({ playground }) => {

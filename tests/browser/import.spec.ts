@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
-import { expect, type Playground, SITE, test, tideline } from "./playground";
+import { drop, loads } from "./dumps";
+import { expect, type Playground, test, tideline } from "./playground";
 
 const TRIPS = `Trips;;;
 Time;Rider;Km;Card
@@ -8,19 +8,6 @@ Time;Rider;Km;Card
 03/04/2026 10:00:42;yan;2,25;5500
 03/04/2026 10:00:02;zoe;4;4111
 `;
-
-function loads(rows: number): string {
-  return `ts,key,kg\n${Array.from({ length: rows }, (_, n) => `${1772582400000 + n * 10},van-${n % 7},${n % 90}\n`).join("")}`;
-}
-
-async function drop(page: Page, files: Record<string, string>): Promise<void> {
-  const dataTransfer = await page.evaluateHandle((files) => {
-    const transfer = new DataTransfer();
-    for (const [name, text] of Object.entries(files)) transfer.items.add(new File([text], name));
-    return transfer;
-  }, files);
-  await page.dispatchEvent(".cm-content", "drop", { dataTransfer });
-}
 
 async function paste(page: Page, selector: string, text: string): Promise<void> {
   await page.locator(selector).evaluate((target, text) => {
@@ -79,37 +66,11 @@ test("a dump is picked or pasted, and other text goes to the editor", async ({ p
   await expect(playground.editor).toContainText("# ts, time");
 });
 
-test("a large dump becomes an attachment, which is saved and put back but never read by a link", async ({ playground, page }) => {
-  await drop(page, { "loads.csv": loads(5000) });
-  await accept(playground);
-  await expect(playground.editor).toContainText('send records file="loads.records"');
-  await playground.expectCount("5,?000 read");
-
-  const files: Record<string, string> = {};
-  page.on("download", async (download) => (files[download.suggestedFilename()] = readFileSync(await download.path(), "utf8")));
-  await playground.button("Share").click();
-  await expect(page.locator("#share")).toContainText("only names loads.records");
-  const link = await page.getByLabel("Link to this scenario").inputValue();
-  await playground.button("Save the scenario and its records").click();
-  await expect.poll(() => Object.keys(files).sort()).toEqual(["loads.records", "tideline.tide"]);
-
-  await page.goto(link);
-  await expect(page.locator("main")).toContainText("is not attached");
-  await drop(page, { "loads.csv": loads(3000) });
-  await playground.button("Attach to this scenario").click();
-  await playground.expectCount("3,?000 read");
-
-  await page.goto(SITE);
-  await drop(page, { "loads.records": "oops" });
-  await expect(page.getByRole("alert").first()).toContainText("this line is not a record");
-  await drop(page, files);
-  await playground.expectCount("5,?000 read");
-});
-
 test("a long import or run is cancelled, the text is intact, and the next edit runs", async ({ playground, page }) => {
   await playground.write('title "Mine"');
   await drop(page, { "loads.csv": loads(400_000) });
   await expect(page.locator("#import progress")).toHaveAttribute("value", /\d/);
+  await expect(page.locator("#import tbody")).toContainText("van-0");
   await playground.button("Cancel").click();
   await expect.poll(() => page.workers().length).toBe(1);
 
@@ -135,4 +96,20 @@ test("full storage is reported, and the page runs", async ({ playground, page })
   await playground.write('title "Unsaved"');
   await expect(page.locator("h1")).toHaveText("Unsaved");
   await expect(page.getByRole("alert").first()).toContainText("not saving your draft");
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 640 } });
+
+  test("a dump is imported and a project exported", async ({ playground, page }) => {
+    for (const name of ["Import", "Save", "Export", "Share"]) await expect(playground.button(name)).toBeInViewport({ ratio: 1 });
+    await playground.button("Import").click();
+    await paste(page, "#import textarea", loads(3));
+    await accept(playground);
+    await playground.expectCount("3 read");
+    const download = page.waitForEvent("download");
+    await playground.button("Export").click();
+    await page.locator("#export button").first().click();
+    expect((await download).suggestedFilename()).toMatch(/\.zip$/);
+  });
 });

@@ -143,7 +143,7 @@ export class Editor {
     const dom = Object.assign(document.createElement("dl"), { className: "definition" });
     for (const { label, detail } of assistance.entries) {
       dom.append(Object.assign(document.createElement("dt"), { textContent: label }));
-      dom.append(Object.assign(document.createElement("dd"), { textContent: detail }));
+      dom.append(withCode("dd", detail));
     }
     const { from, to } = rangeOf(doc, assistance.span);
     return { pos: from, end: to, create: () => ({ dom }) };
@@ -158,5 +158,14 @@ function lintOf(doc: Text, { severity, span, message, hint, fix }: Diagnostic): 
     },
   }));
   const text = hint ? `${message}\n${hint}` : message;
-  return { ...rangeOf(doc, span), severity: severity === "Error" ? "error" : "info", message: text, actions };
+  return { ...rangeOf(doc, span), severity: severity === "Error" ? "error" : "info", message: text, renderMessage: () => withCode("span", text), actions };
+}
+
+/** Pairs of backticks mark code, as in the panels. */
+function withCode(tag: string, text: string): HTMLElement {
+  const pieces = text.split("`");
+  const code = (textContent: string) => Object.assign(document.createElement("code"), { textContent });
+  const element = document.createElement(tag);
+  element.append(...(pieces.length % 2 ? pieces.map((piece, index) => (index % 2 ? code(piece) : piece)) : [text]));
+  return element;
 }

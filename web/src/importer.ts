@@ -1,4 +1,4 @@
-// A worker that reads one dump and is then ended, which cancels it or gives its memory back.
+// A worker that reads one dump or saved scenario and is then ended, which cancels it or gives its memory back.
 import { importDump, initSync } from "tideline-annex";
 import { read } from "./files";
 
@@ -7,17 +7,28 @@ export interface Order {
   settings: Uint8Array;
 }
 
-/** How much of a pass is done, an attachment, or at last the outcome. */
+/** How much is done, an attachment, or an `Imported`. */
 export type Report = number | File | Uint8Array;
+
+export interface Observer {
+  progress(done: number): void;
+  write(lines: Uint8Array<ArrayBuffer>): void;
+  /** Makes an attachment of what has been written since the last. */
+  attach(name: string): void;
+  imported(imported: Uint8Array): void;
+}
 
 async function work({ files, settings }: Order): Promise<void> {
   initSync({ module: await (await read("tideline-annex_bg.wasm")).arrayBuffer() });
   const report: (report: Report) => void = postMessage.bind(self);
   const text = files.map((file) => new FileReaderSync().readAsText(file)).join("\n");
-  const attach = (name: string, lines: Uint8Array<ArrayBuffer>) => {
-    report(new File([lines], name));
-  };
-  report(importDump(text, files[0]?.name ?? "", settings, { progress: report, attach }));
+  const pieces: Blob[] = [];
+  importDump(text, files[0]?.name ?? "", settings, {
+    progress: report,
+    write: (lines) => pieces.push(new Blob([lines])),
+    attach: (name) => { report(new File(pieces.splice(0), name)); },
+    imported: report,
+  });
 }
 
 onmessage = ({ data }: MessageEvent<Order>) => {

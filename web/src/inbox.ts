@@ -1,4 +1,5 @@
 // Takes in the files that are dropped, picked or pasted, and holds them while the Rust side decides.
+import type { Attachments } from "./attachments";
 import { startWorker } from "./files";
 import type { Order, Report } from "./importer";
 
@@ -16,7 +17,7 @@ export class Inbox {
   #made: File[] = [];
   #worker?: Worker;
 
-  constructor(private readonly attachments: { attach(file: File): void }) {}
+  constructor(private readonly attachments: Attachments) {}
 
   listen(recipient: Recipient): void {
     this.#recipient = recipient;
@@ -48,41 +49,39 @@ export class Inbox {
     picker.click();
   }
 
-  text(index: number, done: (text: string) => void): void {
-    void this.#files[index]?.text().then(done);
-  }
-
-  attach(index: number): void {
-    this.#files.slice(index, index + 1).forEach((file) => { this.attachments.attach(file); });
-  }
-
-  /** Starts over with these settings. */
-  import(settings: Uint8Array): void {
+  /** Starts over on these of the files, with these settings. */
+  import(indices: Uint32Array, settings: Uint8Array): void {
     this.cancel();
     const worker = (this.#worker = startWorker("importer.js"));
-    const tell = (report?: number | Uint8Array) => {
-      if (typeof report !== "number") worker.terminate();
-      this.#recipient?.reported(report);
-    };
     worker.onmessage = ({ data }: MessageEvent<Report>) => {
       if (data instanceof File) this.#made.push(data);
-      else tell(data);
+      else this.#recipient?.reported(data);
     };
     worker.onerror = (event) => {
       event.preventDefault();
-      tell();
+      this.#recipient?.reported();
     };
-    worker.postMessage({ files: this.#files, settings } satisfies Order);
+    worker.postMessage({ files: this.#some(indices), settings } satisfies Order);
   }
 
-  attachImported(): void {
-    this.#made.forEach((file) => { this.attachments.attach(file); });
+  /** Attaches what the import has made, and these of the files. */
+  attach(indices: Uint32Array): void {
+    for (const file of [...this.#made.splice(0), ...this.#some(indices)]) this.attachments.add(file);
+  }
+
+  /** Ends the worker, which gives its memory back. */
+  stop(): void {
+    if (this.#worker) this.#worker.onmessage = this.#worker.onerror = null;
+    this.#worker?.terminate();
   }
 
   cancel(): void {
-    if (this.#worker) this.#worker.onmessage = this.#worker.onerror = null;
-    this.#worker?.terminate();
+    this.stop();
     this.#made = [];
+  }
+
+  #some(indices: Uint32Array): File[] {
+    return this.#files.filter((_, index) => indices.includes(index));
   }
 
   #receive(files: File[]): void {

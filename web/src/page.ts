@@ -1,5 +1,6 @@
 // Starts the page, and lends the Rust side what only JavaScript can do well.
 import init, { start } from "tideline-ui";
+import { Attachments } from "./attachments";
 import type { Editor, Listener } from "./editor";
 import { locate, pack, read, startWorker } from "./files";
 import { Frame } from "./frame";
@@ -10,7 +11,9 @@ import { offlinePage } from "./offline";
 class Connection {
   onReply: (reply: Uint8Array) => void = () => undefined;
   onDeath: () => void = () => undefined;
-  readonly attachments = new Map<string, File>();
+  readonly attachments = new Attachments((file) => {
+    this.post(this.start(), file);
+  });
   private module?: Promise<WebAssembly.Module>;
   private worker?: Worker;
 
@@ -20,18 +23,6 @@ class Connection {
 
   send(request: Uint8Array): void {
     this.post(this.start(), request);
-  }
-
-  attach(file: File): void {
-    this.post(this.start(), file);
-    this.attachments.set(file.name, file);
-  }
-
-  /** Says whether there were any. A worker keeps its own until it is restarted. */
-  detachAll(): boolean {
-    const had = this.attachments.size > 0;
-    this.attachments.clear();
-    return had;
   }
 
   restart(): void {
@@ -49,7 +40,7 @@ class Connection {
       this.onDeath();
     };
     this.post(worker);
-    for (const file of this.attachments.values()) this.post(worker, file);
+    for (const file of this.attachments.files()) this.post(worker, file);
     return worker;
   }
 
@@ -131,10 +122,11 @@ const host = {
   },
   connection,
   editor: new LateEditor(),
-  inbox: new Inbox(connection),
+  inbox: new Inbox(connection.attachments),
+  attachments: connection.attachments,
   download,
-  downloadAttachment(name: string): void {
-    download(name, connection.attachments.get(name) ?? null);
+  downloadPieces(name: string, pieces: BlobPart[]): void {
+    download(name, new Blob(pieces));
   },
   downloadCanvas(name: string, canvas: HTMLCanvasElement): void {
     canvas.toBlob(download.bind(null, name));

@@ -12,8 +12,8 @@ declare module "tideline-annex" {
     text: string,
     fileName: string,
     settings: Uint8Array,
-    observer: { progress(done: number): void; attach(name: string, lines: Uint8Array<ArrayBuffer>): void },
-  ): Uint8Array;
+    observer: import("./importer").Observer,
+  ): void;
   export function zoneRules(name: string): Uint8Array | undefined;
 }
 
@@ -22,7 +22,7 @@ declare module "tideline-worker" {
 
   export class Engine {
     constructor(reply: (message: Uint8Array) => void);
-    attach(name: string, text: string): void;
+    attach(file: File): void;
     receive(request: Uint8Array): void;
     /** Does one slice of the work in hand, and says whether any is left. */
     advance(): boolean;

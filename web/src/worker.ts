@@ -47,7 +47,7 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array | File>) => 
     });
   } else if (data instanceof File) {
     use((engine) => {
-      engine.attach(data.name, new FileReaderSync().readAsText(data));
+      engine.attach(data);
     });
   } else {
     engine = init({ module_or_path: data }).then(() => new Engine(postMessage.bind(self)));

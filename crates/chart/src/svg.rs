@@ -7,6 +7,7 @@ use crate::{Chart, Font, Frame, Picture, SUBPIXELS, Theme};
 
 /// Every chart that suits the view, one under the other.
 pub fn svg(view: &View, width: u32, theme: &Theme) -> String {
+    let view = &view.captioned();
     let frame = |height| Frame { width: width as f32, height, theme, measure: &estimate_width };
     let charts = Chart::ALL.into_iter().filter(|chart| chart.suits(view));
     svg_of(&charts.map(|chart| chart.draw(view, frame(chart.usual_height()))).collect::<Vec<_>>())

@@ -1,6 +1,7 @@
 //! `tideline import`.
 
-use std::fs::{self, File};
+use std::borrow::Cow;
+use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -77,8 +78,8 @@ impl Import {
             tell(format_args!("note: {}", with_flags(note, "to change that, use")));
         }
         match &self.output {
-            Some(path) => save(script, path),
-            None => Ok(out.write_all(script.whole().as_bytes())?),
+            Some(path) => save(&script, path),
+            None => Ok(write(script.whole(), out)?),
         }
     }
 
@@ -124,29 +125,44 @@ impl Import {
             if !text.is_empty() && !text.ends_with('\n') {
                 text.push('\n');
             }
-            text += &encoding_rs::UTF_8.decode(&bytes).0;
+            let decoded = decode(bytes);
+            text = if text.is_empty() { decoded } else { text + &decoded };
         }
         Ok(text)
     }
 }
 
+/// Plain UTF-8 is not copied.
+fn decode(bytes: Vec<u8>) -> String {
+    match encoding_rs::UTF_8.decode(&bytes).0 {
+        Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).unwrap_or_default(),
+        text => text.into_owned(),
+    }
+}
+
+fn write(mut pieces: impl Iterator<Item = String>, mut out: impl Write) -> io::Result<()> {
+    pieces.try_for_each(|piece| out.write_all(piece.as_bytes()))
+}
+
 /// Never over a file that exists, which may be the dump or an edited scenario.
-fn save(script: Script, path: &Path) -> Result<(), Failure> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let (text, attachments) = script.into_files(&stem);
-    let attachments = attachments.into_iter().map(|(name, lines)| (path.with_file_name(name), lines));
-    let files: Vec<_> = attachments.chain([(path.into(), text)]).collect();
-    if let Some((path, _)) = files.iter().find(|(path, _)| path.exists()) {
+fn save(script: &Script, path: &Path) -> Result<(), Failure> {
+    let (text, attachments) = script.files(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let mut paths = attachments.iter().map(|(name, _)| path.with_file_name(name)).chain([path.into()]);
+    if let Some(path) = paths.find(|path| path.exists()) {
         return Err(Failure::refused(format_args!(
             "{} exists: remove it, or choose another name",
             path.display()
         )));
     }
-    for (path, text) in files {
-        fs::write(&path, text)
-            .map_err(|error| Failure::refused(format_args!("cannot write {}: {error}", path.display())))?;
-        tell(format_args!("wrote {}", path.display()));
-    }
+    attachments.into_iter().try_for_each(|(name, lines)| create(&path.with_file_name(name), lines))?;
+    create(path, [text].into_iter())
+}
+
+fn create(path: &Path, pieces: impl Iterator<Item = String>) -> Result<(), Failure> {
+    File::create(path)
+        .and_then(|file| write(pieces, file))
+        .map_err(|error| Failure::refused(format_args!("cannot write {}: {error}", path.display())))?;
+    tell(format_args!("wrote {}", path.display()));
     Ok(())
 }
 

@@ -147,6 +147,9 @@ fn share(file: &str, site: &str, out: &mut impl Write) -> Result<(), Failure> {
     let source = Source::read(file)?;
     let site = site.split_once('#').map_or(site, |(page, _)| page);
     let link = format!("{site}#{}", link::encode(&source.text).map_err(Failure::refused)?);
+    for file in tideline_workbench::read(&source.text).scenario.files() {
+        tell(format_args!("note: the link only names {:?}, and does not hold those records", file.name));
+    }
     if link.len() > link::SAFE_LENGTH {
         tell(format_args!("note: some chat programs cut links of over {} characters", link::SAFE_LENGTH));
     }

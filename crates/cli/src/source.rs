@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use tideline_exchange::link;
 use tideline_lang::MAX_BYTES;
-use tideline_model::Diagnostic;
-use tideline_workbench::{Parsed, Session};
+use tideline_model::{Diagnostic, Records, bundle};
+use tideline_workbench::{Loader, Parsed, Session};
 
 use crate::Failure;
 
@@ -18,6 +19,8 @@ pub struct Source {
     pub text: String,
     /// Where its attachments lie. A link or standard input has no such place, and so reads no file.
     folder: Option<PathBuf>,
+    /// The attachments that were in its own file, by name.
+    bundled: HashMap<String, Rc<Records>>,
 }
 
 impl Source {
@@ -34,16 +37,19 @@ impl Source {
             }
             _ => Failure::refused(format_args!("cannot read {name}: {error}")),
         })?;
+        let (scenario, attachments) = bundle::split(&text);
+        let is_bundle = !is_link && !is_markdown(name);
+        let load = |(name, lines): (&str, &str)| Ok((name.into(), load(name, lines.as_bytes())?));
+        let bundled = attachments.filter(|_| is_bundle).map(load).collect::<Result<_, Failure>>()?;
         // As in the page's editor, so that lines have the same numbers.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = if is_bundle { scenario } else { &text }.replace("\r\n", "\n").replace('\r', "\n");
         let folder = (argument != "-" && !is_link).then(|| Path::new(".").join(argument).with_file_name(""));
-        Ok(Self { name: name.into(), text, folder })
+        Ok(Self { name: name.into(), text, folder, bundled })
     }
 
     /// The scenarios in it. Those in Markdown are padded with empty lines, so that each line keeps its number.
     pub fn scenarios(self) -> Vec<Self> {
-        let extension = Path::new(&self.name).extension().unwrap_or_default();
-        if !["md", "markdown", "mdx"].iter().any(|markdown| extension.eq_ignore_ascii_case(markdown)) {
+        if !is_markdown(&self.name) {
             return vec![self];
         }
         let markdown = self.text.trim_start_matches('\u{feff}');
@@ -60,7 +66,8 @@ impl Source {
                 while let Some((Event::Text(lines), _)) = events.next() {
                     text += &lines;
                 }
-                scenarios.push(Self { name: self.name.clone(), text, folder: self.folder.clone() });
+                let (name, folder) = (self.name.clone(), self.folder.clone());
+                scenarios.push(Self { name, text, folder, bundled: HashMap::new() });
             }
         }
         scenarios
@@ -69,22 +76,19 @@ impl Source {
     /// Reads it, with the attachments that it names.
     pub fn parse(&self) -> Result<Parsed, Failure> {
         let parsed = tideline_workbench::read(&self.text);
-        let Some(folder) = &self.folder else { return Ok(parsed) };
-        let mut loaded = HashMap::new();
-        for (file, _) in parsed.scenario.files() {
-            if !loaded.contains_key(&file.value) {
-                let text = attachment(folder, &file.value).map_err(|cause| {
+        let mut loaded = self.bundled.clone();
+        for file in parsed.scenario.files() {
+            if let Some(folder) = &self.folder
+                && !loaded.contains_key(&file.name)
+            {
+                let lines = attachment(folder, &file.name).map_err(|cause| {
                     self.report(&[Diagnostic::error(
                         file.span,
-                        format!("cannot read `{}`: {cause}", file.value),
+                        format!("cannot read `{}`: {cause}", file.name),
                     )]);
                     Failure::Reported
                 })?;
-                let records = tideline_workbench::load(&file.value, text).finish().map_err(|report| {
-                    crate::tell(report);
-                    Failure::Reported
-                })?;
-                loaded.insert(file.value.clone(), records);
+                loaded.insert(file.name.clone(), load(&file.name, lines)?);
             }
         }
         Ok(if loaded.is_empty() {
@@ -108,8 +112,20 @@ impl Source {
     }
 }
 
+fn is_markdown(name: &str) -> bool {
+    let extension = Path::new(name).extension().unwrap_or_default();
+    ["md", "markdown", "mdx"].iter().any(|markdown| extension.eq_ignore_ascii_case(markdown))
+}
+
+fn load(name: &str, lines: impl Read) -> Result<Rc<Records>, Failure> {
+    Loader::new(name, lines).finish().map(Rc::new).map_err(|report| {
+        crate::tell(report);
+        Failure::Reported
+    })
+}
+
 /// A scenario file may be a stranger's too, so it reads only plain files in its own folder or below.
-fn attachment(folder: &Path, name: &str) -> io::Result<String> {
+fn attachment(folder: &Path, name: &str) -> io::Result<File> {
     let outside = || io::Error::other("an attachment must be a file in the scenario's folder, or below it");
     if name.contains("://")
         || !Path::new(name).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
@@ -120,7 +136,7 @@ fn attachment(folder: &Path, name: &str) -> io::Result<String> {
     if !path.starts_with(folder.canonicalize()?) || !path.is_file() {
         return Err(outside());
     }
-    read_text(File::open(path)?)
+    File::open(path)
 }
 
 /// An endless file is read only just past the limit.

@@ -217,6 +217,17 @@ fn an_attachment_is_read_only_from_beside_a_scenario_file() {
 }
 
 #[test]
+fn a_saved_file_brings_its_attachments_and_a_link_to_it_only_names_them() {
+    let saved = "send t file=a.records\nquery q from=t\naggregate n=sum(value)\n\n=== attachment: a.records\n1s x 40\n2s x 2\n";
+    for ending in ["\n", "\r\n"] {
+        assert!(tideline(&["run", "-", "--format", "csv"], &saved.replace('\n', ending)).contains(",42"));
+    }
+    let link = finish(spawn(&["share", "-"], saved));
+    assert!(link.err.contains("only names \"a.records\""), "{}", link.err);
+    assert!(finish(spawn(&["run", link.out.trim()], "")).err.contains("is not attached"));
+}
+
+#[test]
 fn a_run_without_output_says_why_with_any_line_ending() {
     let text = "send t\n1s a\nquery q from=t\nwindow tumbling size=5s\naggregate n=count(*)\nemit final\n";
     for ending in ["\n", "\r\n", "\r"] {

@@ -84,7 +84,7 @@ impl Narrator<'_> {
     /// Whether the script, and not the partitioner, places some of a topic's records.
     fn names_partitions(&self, topic: TopicId) -> bool {
         let mut sent = self.scenario.sends.iter().filter(|send| send.topic == topic);
-        sent.any(|send| send.records.iter().any(|record| record.partition.is_some()))
+        sent.any(|send| send.names_partitions())
             || self.scenario.generators.iter().any(|it| it.topic == topic && it.partition.is_some())
     }
 

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::column::Pick;
 use crate::format::find_field;
 use crate::function::jvm;
 use crate::{Codec, Column, Conversion, Definition, Expr, Format, Value};
@@ -34,13 +35,7 @@ impl Bulk<'_> {
         match expr {
             Expr::Literal(value) => Some(self.same(value.clone())),
             Expr::Try(operand) => self.eval(operand),
-            Expr::Field(object, name) => match self.eval(object)? {
-                Column::Fields(fields) => {
-                    let found = fields.into_iter().rfind(|(field, _)| field == name);
-                    Some(found.map_or(self.same(Value::Null), |(_, column)| column))
-                }
-                objects => self.each(&[objects], parameter(0).field(name.clone())),
-            },
+            Expr::Field(object, name) => self.field(self.eval(object)?, name),
             Expr::Object(fields) if !fields.is_empty() => {
                 let fields = fields.iter().map(|(name, field)| Some((name.clone(), self.eval(field)?)));
                 fields
@@ -72,12 +67,10 @@ impl Bulk<'_> {
                 Column::Truths(truths) => {
                     Column::Truths(Rc::new(truths.iter().map(|truth| !truth).collect()))
                 }
-                same => self.same((same.loose() != [true.into()]).into()),
+                same => self.same((same.get(0) != true.into()).into()),
             }),
             Expr::IsNull(operand) => Some(self.nulls(&self.eval(operand)?)),
-            Expr::Required(operand) => {
-                self.eval(operand).filter(|column| !column.loose().contains(&Value::Null))
-            }
+            Expr::Required(operand) => self.eval(operand).filter(|column| !column.may_have(Value::is_null)),
             Expr::Case(branches, otherwise) => self.choose(branches, otherwise),
             Expr::Convert(operand, conversion) => self.convert(self.eval(operand)?, conversion),
             Expr::Concat(parts) => self.each_of(parts, Expr::Concat),
@@ -110,6 +103,32 @@ impl Bulk<'_> {
         Column::Same(value, self.rows)
     }
 
+    fn field(&self, objects: Column, name: &Rc<str>) -> Option<Column> {
+        match objects {
+            Column::Fields(fields) => {
+                let found = fields.into_iter().rfind(|(field, _)| field == name);
+                Some(found.map_or(self.same(Value::Null), |(_, column)| column))
+            }
+            Column::Parts(picks, parts) => self.by_part(&picks, &parts, &|bulk, part| bulk.field(part, name)),
+            objects => self.each(&[objects], parameter(0).field(name.clone())),
+        }
+    }
+
+    /// Works on each part alone, and so once on a value that many rows share.
+    fn by_part(
+        &self,
+        picks: &Rc<Vec<Pick>>,
+        parts: &[Column],
+        work: &dyn Fn(&Bulk, Column) -> Option<Column>,
+    ) -> Option<Column> {
+        let parts = parts.iter().map(|part| work(&Bulk { rows: part.len(), ..*self }, part.clone()));
+        let parts: Vec<_> = parts.collect::<Option<_>>()?;
+        let is_compact = parts.iter().all(|part| matches!(part, Column::Ints(_)))
+            || parts.iter().all(|part| matches!(part, Column::Truths(_)));
+        let column = Column::Parts(picks.clone(), parts);
+        Some(if is_compact { (0..self.rows).map(|row| column.get(row)).collect() } else { column })
+    }
+
     fn on_ints<T: Copy + Default>(
         &self,
         operands: &[Column; 2],
@@ -133,6 +152,15 @@ impl Bulk<'_> {
 
     /// Evaluates `template` for each row, with the operands as its parameters.
     fn each(&self, operands: &[Column], template: Expr) -> Option<Column> {
+        let mut varying = operands.iter().filter(|operand| !matches!(operand, Column::Same(..)));
+        let sole = varying.next().filter(|_| varying.next().is_none());
+        if let Some(Column::Parts(picks, parts)) = sole {
+            return self.by_part(picks, parts, &|bulk, part| {
+                let within =
+                    |operand: &Column| if let Column::Same(..) = operand { operand } else { &part }.clone();
+                bulk.each(&operands.iter().map(within).collect::<Vec<_>>(), template.clone())
+            });
+        }
         let (template, budget) =
             (Definition(template.into()), Cell::new(self.rows.saturating_mul(BUDGET_FOR_ROW)));
         let mut parameters = Vec::new();
@@ -144,8 +172,7 @@ impl Bulk<'_> {
         if operands.iter().all(|operand| matches!(operand, Column::Same(..))) {
             return apply(0).map(|value| self.same(value));
         }
-        let mut varying = operands.iter().filter(|operand| !matches!(operand, Column::Same(..)));
-        let sole = varying.next().filter(|_| varying.next().is_none()).and_then(Column::as_ints);
+        let sole = sole.and_then(Column::as_ints);
         // Rows with the same number then share their result too, such as the text of `'p' || n`.
         let mut known = FxHashMap::<i64, Value>::default();
         let recall = |row| match sole.filter(|_| known.len() < MOST_KNOWN).map(|ints| known.entry(ints[row]))
@@ -167,7 +194,7 @@ impl Bulk<'_> {
         let mut found = self.same((!wanted).into());
         for condition in conditions {
             found = match (found, self.truths(condition)?) {
-                (_, same @ Column::Same(..)) if same.loose() == [wanted.into()] => return Some(same),
+                (_, same @ Column::Same(..)) if same.get(0) == wanted.into() => return Some(same),
                 (Column::Truths(a), Column::Truths(b)) => Column::Truths(Rc::new(
                     a.iter().zip(&*b).map(|(&a, &b)| if a == wanted { a } else { b }).collect(),
                 )),
@@ -179,10 +206,9 @@ impl Bulk<'_> {
 
     fn nulls(&self, column: &Column) -> Column {
         match column {
-            Column::Mixed(values) if values.contains(&Value::Null) => {
-                Column::Truths(Rc::new(values.iter().map(Value::is_null).collect()))
-            }
-            _ => self.same(column.loose().contains(&Value::Null).into()),
+            Column::Same(value, _) => self.same(value.is_null().into()),
+            _ if !column.may_have(Value::is_null) => self.same(false.into()),
+            _ => Column::Truths(Rc::new((0..self.rows).map(|row| column.is_null(row)).collect())),
         }
     }
 
@@ -213,6 +239,9 @@ impl Bulk<'_> {
                 Column::Fields(fields),
                 Conversion::Read(codec @ Codec { format: Format::Json, bare: false, .. }),
             ) if !codec.columns.is_empty() => self.read_fields(fields, codec),
+            (Column::Parts(picks, parts), _) => {
+                self.by_part(picks, parts, &|bulk, part| bulk.convert(part, conversion))
+            }
             (Column::Mixed(values), _)
                 if values.iter().all(|value| conversion.apply(value).as_ref() == Ok(value)) =>
             {

@@ -5,15 +5,39 @@ use std::rc::Rc;
 use crate::Value;
 
 /// Keeps the most compact form that suits all that it has been given. Cloning copies no values.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Column {
     Ints(Rc<Vec<i64>>),
+    /// Exact numbers by their digits, of which so many follow the point.
+    Decimals(Rc<Vec<i64>>, u8),
     Truths(Rc<Vec<bool>>),
     /// Objects that all have the same fields, of which there is at least one.
     Fields(Vec<(Rc<str>, Column)>),
     Mixed(Rc<Vec<Value>>),
     /// One value in so many rows.
     Same(Value, usize),
+    /// Each row is a row of one of the parts, and many may be the same one. A `Packer` makes these.
+    Parts(Rc<Vec<Pick>>, Vec<Column>),
+}
+
+/// A part, and a row of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pick(u32);
+
+impl Pick {
+    pub(crate) const ROWS: usize = 1 << 24;
+
+    pub(crate) fn new(part: usize, row: usize) -> Self {
+        Self((part * Self::ROWS + row) as u32)
+    }
+
+    fn part(self) -> usize {
+        self.0 as usize / Self::ROWS
+    }
+
+    fn row(self) -> usize {
+        self.0 as usize % Self::ROWS
+    }
 }
 
 impl Default for Column {
@@ -25,11 +49,12 @@ impl Default for Column {
 impl Column {
     pub fn len(&self) -> usize {
         match self {
-            Self::Ints(ints) => ints.len(),
+            Self::Ints(ints) | Self::Decimals(ints, _) => ints.len(),
             Self::Truths(truths) => truths.len(),
             Self::Fields(fields) => fields.first().map_or(0, |(_, field)| field.len()),
             Self::Mixed(values) => values.len(),
             Self::Same(_, rows) => *rows,
+            Self::Parts(picks, _) => picks.len(),
         }
     }
 
@@ -48,12 +73,14 @@ impl Column {
     fn build(&self, row: usize) -> Value {
         match self {
             Self::Ints(ints) => Value::Int(ints[row]),
+            Self::Decimals(digits, scale) => Value::scaled(digits[row], *scale),
             Self::Truths(truths) => Value::Bool(truths[row]),
             Self::Fields(fields) => {
                 Value::object(fields.iter().map(|(name, field)| (name.clone(), field.get(row))))
             }
             Self::Mixed(values) => values[row].clone(),
             Self::Same(value, _) => value.clone(),
+            Self::Parts(picks, parts) => parts[picks[row].part()].get(picks[row].row()),
         }
     }
 
@@ -61,18 +88,24 @@ impl Column {
         if let Self::Ints(ints) = self { Some(ints) } else { None }
     }
 
-    /// The values that lie outside the compact forms. Only these can be null or doubles.
-    pub fn loose(&self) -> &[Value] {
+    /// Whether a row may be such a value. Only for nulls and doubles, which lie outside the compact forms.
+    pub fn may_have(&self, is_such: fn(&Value) -> bool) -> bool {
         match self {
-            Self::Mixed(values) => values,
-            Self::Same(value, 1..) => std::slice::from_ref(value),
-            _ => &[],
+            Self::Mixed(values) => values.iter().any(is_such),
+            Self::Same(value, 1..) => is_such(value),
+            Self::Parts(_, parts) => parts.iter().any(|part| part.may_have(is_such)),
+            _ => false,
         }
     }
 
     #[inline]
     pub fn is_null(&self, row: usize) -> bool {
-        self.loose().get(row).or(self.loose().first()).is_some_and(Value::is_null)
+        match self {
+            Self::Mixed(values) => values[row].is_null(),
+            Self::Same(value, _) => value.is_null(),
+            Self::Parts(picks, parts) => parts[picks[row].part()].is_null(picks[row].row()),
+            _ => false,
+        }
     }
 
     #[inline]
@@ -121,11 +154,21 @@ impl Column {
             Self::Ints(ints) => Rc::make_mut(ints).reserve_exact(more),
             Self::Mixed(values) => Rc::make_mut(values).reserve_exact(more),
             Self::Fields(fields) => fields.iter_mut().for_each(|(_, field)| field.reserve(more)),
-            Self::Truths(_) | Self::Same(..) => {}
+            Self::Decimals(..) | Self::Truths(_) | Self::Same(..) | Self::Parts(..) => {}
         }
     }
 
+    /// An empty column shares what it can of the other.
     pub fn append(&mut self, more: &Self) {
+        if self.is_empty() && !more.is_empty() {
+            match (more, Self::suiting(&more.get(0))) {
+                (Self::Ints(_) | Self::Decimals(..) | Self::Parts(..), _)
+                | (Self::Mixed(_), Self::Mixed(_)) => {
+                    return *self = more.clone();
+                }
+                (_, suiting) => *self = suiting,
+            }
+        }
         match (&mut *self, more) {
             (Self::Ints(ints), Self::Ints(more)) => Rc::make_mut(ints).extend_from_slice(more),
             (Self::Fields(columns), Self::Fields(more)) if have_same_names(columns, more) => {
@@ -141,17 +184,58 @@ impl Column {
         }
         match self {
             Self::Ints(ints) => Self::Ints(pick(ints, rows)),
+            Self::Decimals(digits, scale) => Self::Decimals(pick(digits, rows), *scale),
             Self::Truths(truths) => Self::Truths(pick(truths, rows)),
             Self::Fields(fields) => {
                 Self::Fields(fields.iter().map(|(name, field)| (name.clone(), field.select(rows))).collect())
             }
             Self::Mixed(values) => Self::Mixed(pick(values, rows)),
             Self::Same(value, _) => Self::Same(value.clone(), rows.len()),
+            Self::Parts(picks, parts) => Self::Parts(pick(picks, rows), parts.clone()),
+        }
+    }
+
+    /// What `make` gives for each row in turn. It is asked once about a value that rows share.
+    pub fn map<T: Copy>(&self, mut make: impl FnMut(Value) -> T) -> Vec<T> {
+        let Self::Parts(picks, parts) = self else {
+            return (0..self.len()).map(|row| make(self.get(row))).collect();
+        };
+        let mut made: Vec<_> = parts.iter().map(|part| vec![None; part.len()]).collect();
+        let mut recall = |pick: Pick| {
+            *made[pick.part()][pick.row()].get_or_insert_with(|| make(parts[pick.part()].get(pick.row())))
+        };
+        picks.iter().map(|&pick| recall(pick)).collect()
+    }
+
+    /// Some values, among which each field has every type that it has in any row.
+    pub fn specimens(&self) -> Vec<Value> {
+        match self {
+            Self::Fields(fields) => {
+                let fields: Vec<_> = fields.iter().map(|(name, field)| (name, field.specimens())).collect();
+                let nth = |nth: usize| {
+                    Value::object(
+                        fields.iter().map(|(name, all)| ((*name).clone(), all[nth % all.len()].clone())),
+                    )
+                };
+                (0..fields.iter().map(|(_, all)| all.len()).max().unwrap_or(0)).map(nth).collect()
+            }
+            Self::Mixed(values) => {
+                let mut kinds = Vec::new();
+                let is_new = |value: &&Value| {
+                    let kind = std::mem::discriminant(*value);
+                    let is_first = !kinds.contains(&kind);
+                    kinds.extend(is_first.then_some(kind));
+                    is_first || matches!(value, Value::Array(_) | Value::Object(_))
+                };
+                values.iter().filter(is_new).cloned().collect()
+            }
+            Self::Parts(_, parts) => parts.iter().flat_map(Self::specimens).collect(),
+            _ => (0..self.len().min(1)).map(|row| self.get(row)).collect(),
         }
     }
 }
 
-fn have_same_names<A, B>(a: &[(Rc<str>, A)], b: &[(Rc<str>, B)]) -> bool {
+pub(crate) fn have_same_names<A, B>(a: &[(Rc<str>, A)], b: &[(Rc<str>, B)]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|((a, _), (b, _))| Rc::ptr_eq(a, b) || a == b)
 }
 

@@ -35,12 +35,24 @@ impl std::error::Error for JsonError {}
 impl Value {
     pub fn from_json(text: &str) -> Result<Self, JsonError> {
         let reader = Reader { text };
-        reader.value(reader.parse(text)?, 0)
+        if text.starts_with('{') {
+            reader.object(reader.parse(text)?, 0)
+        } else {
+            reader.value(reader.parse(text)?, 0)
+        }
     }
 
     /// Reads the JSON value that `text` starts with, and tells how many bytes it took.
     pub fn json_prefix(text: &str) -> Result<(Self, usize), JsonError> {
         let reader = Reader { text };
+        // An object is spared the pass that only finds its end.
+        if text.starts_with('{') {
+            let mut objects = serde_json::Deserializer::from_str(text).into_iter();
+            if let Some(fields) = objects.next() {
+                let fields = fields.map_err(|error| reader.error(text, &error))?;
+                return Ok((reader.object(fields, 0)?, objects.byte_offset()));
+            }
+        }
         let raw = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text))
             .map_err(|error| reader.error(text, &error))?;
         Ok((reader.value(raw, 0)?, reader.offset(raw.get()) + raw.get().len()))
@@ -57,7 +69,10 @@ impl Value {
         match self {
             Self::Null => out.push_str("null"),
             Self::Bool(bool) => out.push_str(if *bool { "true" } else { "false" }),
-            Self::Int(int) => _ = write!(out, "{int}"),
+            Self::Int(int) => write_scaled(*int, 0, out),
+            Self::Decimal(_) if let Some((digits, scale)) = self.as_scaled() => {
+                write_scaled(digits, scale, out)
+            }
             Self::Decimal(decimal) if decimal.fractional_digit_count() < 0 => {
                 _ = decimal.write_scientific_notation(out);
             }
@@ -76,8 +91,26 @@ impl Value {
     }
 }
 
+fn write_scaled(digits: i64, scale: u8, out: &mut String) {
+    let mut buffer = itoa::Buffer::new();
+    let (unsigned, scale) = (buffer.format(digits.unsigned_abs()), usize::from(scale));
+    let (whole, fraction) = unsigned.split_at(unsigned.len().saturating_sub(scale));
+    out.extend((digits < 0).then_some('-'));
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if scale > 0 {
+        out.push('.');
+        (fraction.len()..scale).for_each(|_| out.push('0'));
+        out.push_str(fraction);
+    }
+}
+
 fn write_string(text: &str, out: &mut String) {
-    out.push_str(&serde_json::to_string(text).expect("any text can be a JSON string"));
+    if text.bytes().any(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+        return out.push_str(&serde_json::to_string(text).expect("any text can be a JSON string"));
+    }
+    out.push('"');
+    out.push_str(text);
+    out.push('"');
 }
 
 fn write_list<T>([open, close]: [char; 2], items: &[T], out: &mut String, write: impl Fn(&T, &mut String)) {
@@ -123,12 +156,7 @@ impl<'a> Reader<'a> {
                 let items = self.parse::<Vec<&RawValue>>(part)?.into_iter();
                 Value::Array(items.map(|item| self.value(item, depth + 1)).collect::<Result<_, _>>()?)
             }
-            b'{' => {
-                let fields = self.parse::<Fields>(part)?.0.into_iter();
-                let fields = fields
-                    .map(|(name, item)| Ok((shared(&self.string(name)?), self.value(item, depth + 1)?)));
-                Value::Object(fields.collect::<Result<_, _>>()?)
-            }
+            b'{' => self.object(self.parse(part)?, depth)?,
             b'"' => Value::Text(self.string(raw)?.into()),
             b'n' => Value::Null,
             b't' | b'f' => Value::Bool(part == "true"),
@@ -137,9 +165,17 @@ impl<'a> Reader<'a> {
         })
     }
 
+    fn object(&self, Fields(fields): Fields<'a>, depth: usize) -> Result<Value, JsonError> {
+        let mut read = Vec::with_capacity(fields.len());
+        for (name, item) in fields {
+            read.push((shared(&self.string(name)?), self.value(item, depth + 1)?));
+        }
+        Ok(Value::Object(read.into()))
+    }
+
     fn string(&self, raw: &'a RawValue) -> Result<Cow<'a, str>, JsonError> {
         let quoted = raw.get();
-        Ok(if quoted.contains('\\') {
+        Ok(if quoted.bytes().any(|byte| byte == b'\\') {
             self.parse::<String>(quoted)?.into()
         } else {
             quoted[1..quoted.len() - 1].into()
@@ -169,7 +205,7 @@ struct Fields<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Fields<'a> {
     fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Fields(Vec::new()))
+        deserializer.deserialize_map(Fields(Vec::with_capacity(16)))
     }
 }
 

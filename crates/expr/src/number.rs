@@ -9,6 +9,8 @@ use crate::{Failure, Value};
 
 /// The most digits on either side of the point. It bounds the time that one operation can take.
 pub(crate) const MAX_DIGITS: usize = 1000;
+/// So many digits always fit in 64 bits.
+const SHORT_DIGITS: i64 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -92,11 +94,35 @@ impl Value {
         if let Ok(int) = digits.parse() {
             return Some(Self::Int(int));
         }
+        if let Some((digits, scale)) = short_fraction(digits) {
+            return Some(Self::scaled(digits, scale));
+        }
         let decimal: BigDecimal = (digits.len() <= 2 * MAX_DIGITS + 2).then(|| digits.parse().ok())??;
         if decimal.is_zero() && digits.starts_with('-') {
             return Some(Self::Double(-0.0));
         }
         Self::exact(decimal).ok()
+    }
+
+    /// These digits, with so many of them after the point.
+    pub(crate) fn scaled(digits: i64, scale: u8) -> Self {
+        if scale == 0 {
+            Self::Int(digits)
+        } else {
+            Self::Decimal(BigDecimal::new(digits.into(), scale.into()).into())
+        }
+    }
+
+    /// What `scaled` would make it of.
+    pub(crate) fn as_scaled(&self) -> Option<(i64, u8)> {
+        match self {
+            Self::Int(int) => Some((*int, 0)),
+            Self::Decimal(decimal) => match decimal.as_bigint_and_scale() {
+                (digits, scale @ 1..=SHORT_DIGITS) => Some((digits.to_i64()?, scale as u8)),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// An exact number in its one form: `Int` where that keeps its digits.
@@ -125,4 +151,14 @@ impl Value {
             _ => Err(Failure::expected("a number", self)),
         }
     }
+}
+
+/// The digits and the scale of a number such as `-1.50`, other than zero. Most in a dump are that short.
+fn short_fraction(text: &str) -> Option<(i64, u8)> {
+    let (sign, text) = text.strip_prefix('-').map_or((1, text), |unsigned| (-1, unsigned));
+    let point = text.bytes().position(|byte| byte == b'.').filter(|_| text.len() <= SHORT_DIGITS as usize)?;
+    let mut digits = text[..point].bytes().chain(text[point + 1..].bytes());
+    let whole = digits
+        .try_fold(0, |whole, byte| byte.is_ascii_digit().then(|| whole * 10 + i64::from(byte - b'0')))?;
+    (whole > 0).then_some((sign * whole, (text.len() - point - 1) as u8))
 }

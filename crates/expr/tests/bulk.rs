@@ -4,21 +4,33 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tideline_expr::{
-    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Expr, Format, Row, Type, Value,
+    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Expr, Format, Packer, Row, Type, Value,
 };
 
 fn json(text: &str) -> Value {
     Value::from_json(text).unwrap()
 }
 
-fn scalar() -> impl Strategy<Value = Value> {
+fn scalar() -> impl Strategy<Value = Value> + Clone {
     let odd = ["null", "true", "false", "1.50", r#""7""#, r#""a""#, "4294967297", "9223372036854775807"];
     prop_oneof![5 => (-3..4i64).prop_map(Value::Int), 1 => select(odd.map(json).to_vec())]
 }
 
 fn rows() -> impl Strategy<Value = Vec<Value>> {
     let object = (scalar(), scalar()).prop_map(|(a, b)| Value::object([("a".into(), a), ("B".into(), b)]));
-    prop_oneof![prop::collection::vec(scalar(), 1..4), prop::collection::vec(object, 1..4)]
+    let other = scalar().prop_map(|a| Value::object([("a".into(), a)]));
+    let any = prop_oneof![scalar(), object.clone(), other];
+    prop_oneof![
+        prop::collection::vec(scalar(), 1..4),
+        prop::collection::vec(object, 1..4),
+        prop::collection::vec(any, 1..6)
+    ]
+}
+
+fn packed(values: &[Value]) -> Column {
+    let mut packer = Packer::default();
+    values.iter().for_each(|value| packer.push(value));
+    packer.finish()
 }
 
 fn conversion() -> impl Strategy<Value = Conversion> {
@@ -64,10 +76,10 @@ fn expr() -> impl Strategy<Value = Expr> {
 #[test]
 fn columns_give_what_rows_give() {
     let config =
-        Config { cases: 6000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        Config { cases: 12_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let answered = std::cell::Cell::new(0);
-    let outcome = TestRunner::new(config).run(&(expr(), rows()), |(expr, rows)| {
-        let column: Column = rows.iter().cloned().collect();
+    let outcome = TestRunner::new(config).run(&(expr(), rows(), any::<bool>()), |(expr, rows, is_packed)| {
+        let column = if is_packed { packed(&rows) } else { rows.iter().cloned().collect() };
         let bulk = Bulk { rows: rows.len(), leaf: &|leaf| (*leaf == Expr::Value).then(|| column.clone()) };
         if let Some(results) = bulk.eval(&expr) {
             answered.set(answered.get() + 1);
@@ -78,5 +90,20 @@ fn columns_give_what_rows_give() {
         Ok(())
     });
     outcome.unwrap();
-    assert!(answered.get() > 1500, "it answered only {} times", answered.get());
+    assert!(answered.get() > 3000, "it answered only {} times", answered.get());
+}
+
+#[test]
+fn packed_values_come_back_as_they_were_written() {
+    let odd = r#"[0, -7, 1.50, -0.05, 0.0, -0.0, 1e3, 2.5e-30, 0.000000000000000001, -9223372036854775808,
+        922337203685477580.8, "a", "a", "\"\n", null, true, [], [1, {"a": 2}], {}, {"a": 1, "a": "b"}, {"a": {"b": 1.5}}]"#;
+    let shapes = (0..200).map(|n| json(&format!(r#"{{"f{}": {n}}}"#, n % 100)));
+    let values: Vec<_> = json(odd).items().unwrap().iter().cloned().chain(shapes).collect();
+    let column = packed(&values);
+    assert_eq!(Vec::from_iter((0..column.len()).map(|row| column.get(row))), values);
+    assert_eq!(column.map(|value| value.is_null()), Vec::from_iter(values.iter().map(Value::is_null)));
+    assert_eq!(json(&Value::array(values.clone()).to_json()), Value::array(values));
+    for number in ["1.50", "-0.05", "0.0", "100.001", "-9223372036854775808", "922337203685477580.8"] {
+        assert_eq!(json(number).to_json(), number);
+    }
 }

@@ -3,10 +3,18 @@
 use serde::{Deserialize, Serialize};
 
 /// The largest dump, in bytes.
-pub const MAX_DUMP_BYTES: usize = 128 << 20;
+pub const MAX_DUMP_BYTES: usize = 200 << 20;
 
-/// How the name of an attachment ends.
+/// The largest attachment, which repeats a table's headings in every value.
+pub const MAX_ATTACHMENT_BYTES: usize = 512 << 20;
+
+/// How the names of files end.
 pub const ATTACHMENT_SUFFIX: &str = ".records";
+pub const SCENARIO_SUFFIX: &str = ".tide";
+
+pub fn has_suffix(name: &str, suffix: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(suffix)
+}
 
 /// A flag of the command, and a control of the preview.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

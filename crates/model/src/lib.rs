@@ -1,5 +1,6 @@
 //! The plain data that the other crates share: what a text says (`Scenario`) and what a page shows (`View`).
 
+pub mod bundle;
 mod change;
 mod decision;
 mod expect;
@@ -11,6 +12,7 @@ mod notation;
 mod offsets;
 mod pull;
 mod query;
+mod records;
 mod scenario;
 mod share;
 mod source;
@@ -29,6 +31,7 @@ pub use notation::*;
 pub use offsets::*;
 pub use pull::*;
 pub use query::*;
+pub use records::*;
 pub use scenario::*;
 pub use share::*;
 pub use source::*;

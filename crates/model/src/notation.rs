@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use tideline_core::Millis;
 
@@ -35,24 +36,34 @@ impl TimeStyle {
 impl Notation {
     /// An instant, in a form that the script can take back.
     pub fn instant(self, time: Millis) -> String {
+        let mut text = String::new();
+        self.write_instant(time, &mut text);
+        text
+    }
+
+    pub fn write_instant(self, time: Millis, out: &mut String) {
         let elapsed = time - self.origin;
         match self.style {
-            TimeStyle::Clock if (0..DAY).contains(&elapsed) => time_of_day(elapsed),
-            TimeStyle::Date => match date(time) {
-                Some(date) => format!("{date}T{}Z", time_of_day(time)),
-                None => duration(elapsed),
-            },
-            _ => duration(elapsed),
+            TimeStyle::Clock if (0..DAY).contains(&elapsed) => write_time_of_day(elapsed, out),
+            TimeStyle::Date if let Some(date) = date(time) => {
+                write_date(date, out);
+                out.push('T');
+                write_time_of_day(time, out);
+                out.push('Z');
+            }
+            _ => out.push_str(&duration(elapsed)),
         }
     }
 
     /// An instant where room is short and the day is known, as on an axis.
     pub fn brief(self, time: Millis) -> String {
+        let mut text = String::new();
         match (self.style, date(time)) {
-            (TimeStyle::Date, Some(date)) if time % DAY == 0 => date,
-            (TimeStyle::Date, _) => time_of_day(time),
-            _ => self.instant(time),
+            (TimeStyle::Date, Some(date)) if time % DAY == 0 => write_date(date, &mut text),
+            (TimeStyle::Date, _) => write_time_of_day(time, &mut text),
+            _ => self.write_instant(time, &mut text),
         }
+        text
     }
 }
 
@@ -81,19 +92,54 @@ pub fn percent(share: f64) -> String {
     format!("{}{}%", hundredths / 100, fraction(hundredths % 100 * 10))
 }
 
-fn time_of_day(time: Millis) -> String {
-    let time = time.rem_euclid(DAY) as u64;
+fn write_time_of_day(time: Millis, out: &mut String) {
+    let time = time.rem_euclid(DAY) as u32;
     let seconds = time / 1000;
-    format!("{:02}:{:02}:{:02}{}", seconds / 3600, seconds / 60 % 60, seconds % 60, fraction(time % 1000))
+    write_pairs([("", seconds / 3600), (":", seconds / 60 % 60), (":", seconds % 60)], out);
+    write_fraction(time % 1000, out);
 }
 
-fn fraction(millis: u64) -> String {
-    format!(".{millis:03}").trim_end_matches(['0', '.']).into()
+fn write_date(date: Date, out: &mut String) {
+    let (year, month, day) = (date.year() as u32, date.month() as u32, date.day() as u32);
+    write_pairs([("", year / 100), ("", year % 100), ("-", month), ("-", day)], out);
 }
 
-fn date(time: Millis) -> Option<String> {
-    let day = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?);
-    (day.year() >= 0).then(|| format!("{:04}-{:02}-{:02}", day.year(), day.month(), day.day()))
+/// Numbers of two digits, each after its sign. An import writes millions of times, and `write!` is slow.
+fn write_pairs<const N: usize>(pairs: [(&str, u32); N], out: &mut String) {
+    for (sign, pair) in pairs {
+        out.push_str(sign);
+        out.push(digit(pair / 10));
+        out.push(digit(pair));
+    }
+}
+
+fn write_fraction(thousandths: u32, out: &mut String) {
+    for (place, sign) in [
+        (1000, '.'),
+        (1000, digit(thousandths / 100)),
+        (100, digit(thousandths / 10)),
+        (10, digit(thousandths)),
+    ] {
+        if !thousandths.is_multiple_of(place) {
+            out.push(sign);
+        }
+    }
+}
+
+/// The last of a number.
+fn digit(number: u32) -> char {
+    char::from(b'0' + (number % 10) as u8)
+}
+
+fn fraction(thousandths: u64) -> String {
+    let mut text = String::new();
+    write_fraction(thousandths as u32, &mut text);
+    text
+}
+
+fn date(time: Millis) -> Option<Date> {
+    let day = jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_millisecond(time).ok()?).date();
+    (day.year() >= 0).then_some(day)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use tideline_core::{Millis, Partitioner};
 use tideline_expr::Value;
 
-use crate::{Expectation, Generator, Group, Lesson, Notation, Pull, Query, Span, Spanned, Task};
+use crate::{Expectation, Generator, Group, Lesson, Notation, Pull, Query, Records, Span, Spanned, Task};
 
 /// Of one topic.
 pub const MAX_PARTITIONS: i64 = 10_000;
@@ -65,9 +65,9 @@ impl Scenario {
         }))
     }
 
-    /// The attachments that the text names, and their records.
-    pub fn files(&self) -> impl Iterator<Item = (&Spanned<String>, &Records)> {
-        self.sends.iter().filter_map(|send| Some((send.file.as_ref()?, &send.records)))
+    /// The attachments that the text names.
+    pub fn files(&self) -> impl Iterator<Item = &Attachment> {
+        self.sends.iter().filter_map(|send| send.file.as_ref())
     }
 
     /// The expectations that hold as the text stands: those above the first goal.
@@ -161,26 +161,46 @@ pub struct Holdup {
     pub delay: Option<Millis>,
 }
 
-/// Shared, since an attachment has millions and outlives each edit of the text.
-pub type Records = Rc<Vec<Record>>;
-
-/// Records written out one by one.
+/// Records written out one by one, in the text or else in an attachment.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Send {
     pub topic: TopicId,
-    pub records: Records,
-    /// The attachment that the records are written in. They then have no spans.
-    pub file: Option<Spanned<String>>,
+    /// Those in the text.
+    pub records: Vec<Record>,
+    pub file: Option<Attachment>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachment {
+    pub name: String,
+    /// The place in the text that stands for each of its records.
+    pub span: Span,
+    /// Shared, since they outlive each edit of the text.
+    pub records: Rc<Records>,
 }
 
 impl Send {
     pub fn new(topic: TopicId, records: Vec<Record>) -> Self {
-        Self { topic, records: records.into(), file: None }
+        Self { topic, records, file: None }
     }
 
-    /// The place in the scenario's text that stands for one of its records.
-    pub fn span_of(&self, record: &Record) -> Span {
-        self.file.as_ref().map_or(record.span, |file| file.span)
+    /// Its records, wherever they are written. An attachment's are built on the way, which is slow for millions.
+    pub fn all(&self) -> impl Iterator<Item = Record> {
+        self.records.iter().cloned().chain(self.file.iter().flat_map(|file| file.records.iter(file.span)))
+    }
+
+    pub fn attached(&self) -> Option<&Records> {
+        self.file.as_ref().map(|file| &*file.records)
+    }
+
+    pub fn omits_values(&self) -> bool {
+        self.records.iter().any(|record| record.value.is_none())
+            || self.attached().is_some_and(|records| records.omitted.has_any())
+    }
+
+    pub fn names_partitions(&self) -> bool {
+        self.records.iter().any(|record| record.partition.is_some())
+            || self.attached().is_some_and(|records| records.partitions.has_any())
     }
 }
 

@@ -16,10 +16,10 @@ pub struct Disclosure {
     pub text: String,
     /// The parts of the redaction that were not made, since they would change the outcome.
     pub refused: Redaction,
-    /// Of `text`: how many records it writes out, and the first few of their keys and fields.
+    /// Of `text` and its attachments: how many records they write out, and the first few keys and fields.
     pub records: u32,
     pub keys: Vec<String>,
     pub fields: Vec<String>,
-    /// Its attachments, which a link only names.
-    pub files: Vec<String>,
+    /// Its attachments, which a link only names, with the first few lines of each.
+    pub files: Vec<(String, String)>,
 }

@@ -104,10 +104,23 @@ pub struct View {
     pub offsets: Offsets,
     /// How many keys the query has, in view or not.
     pub keys: u32,
-    /// Says what part of a large run is in view.
+    /// Says which of them are, for a picture that has no pager beside it.
+    pub key_range: Option<String>,
+    /// The place among them of the selection's key.
+    pub selected_lane: Option<u32>,
+    /// Says what part of their records and windows is in view, if the run is large.
     pub excerpt: Option<String>,
     /// About the selection or, without one, about what matters most at the playhead.
     pub why: Option<Explanation>,
+}
+
+impl View {
+    /// For a picture that stands alone, and so must say which keys it shows.
+    pub fn captioned(&self) -> Self {
+        let excerpt =
+            self.key_range.iter().chain(&self.excerpt).cloned().reduce(|text, more| text + " " + &more);
+        Self { excerpt, ..self.clone() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -221,14 +221,14 @@ impl LogBuilder {
         [clock, timestamp]: [&[Millis]; 2],
         key: &[KeyId],
         values: &Column,
-        tag: Tag,
+        tag: impl Fn(usize) -> Tag,
     ) {
         let log = &mut self.log;
         log.clock.extend_from_slice(clock);
         log.arrived.extend(first..first + key.len() as u32);
         log.timestamp.extend_from_slice(timestamp);
         log.key.extend_from_slice(key);
-        log.tag.resize(log.key.len(), tag);
+        log.tag.extend((0..key.len()).map(tag));
         log.values.append(values);
     }
 

@@ -17,6 +17,7 @@ mod redact;
 mod remedy;
 mod report;
 mod session;
+mod share;
 mod stage;
 mod study;
 mod tables;
@@ -30,13 +31,14 @@ use tideline_core::Arrange;
 pub use tideline_exchange::export::zip;
 pub use tideline_lang::{Attached, Parsed, complete, define, instant, render};
 use tideline_model::Diagnostic;
-pub use tideline_sim::Job;
+pub use tideline_sim::{Job, Pace};
 
-pub use self::attachment::load;
+pub use self::attachment::Loader;
 pub use self::change::change;
 #[cfg(feature = "export")]
 pub use self::export::export;
 pub use self::session::{Dropped, Produced, Session};
+pub use self::share::Shared;
 pub use self::study::{Studied, start_study};
 pub use self::why::Finding;
 

@@ -1,17 +1,20 @@
-//! Takes keys and unused fields out of a text. Each change is kept only if the text then runs as before.
+//! Takes keys and unused fields out of a scenario and its attachments. Each change is kept only if it then runs
+//! as before.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use tideline_explain::brief;
+use tideline_core::{Placer, Random};
 use tideline_expr::Value;
 use tideline_lang::edit;
-use tideline_model::{Disclosure, Edit, Record, Redaction, Scenario, Token, TokenKind};
+use tideline_model::{
+    Attachment, Edit, Millis, Partitioner, Record, Records, RecordsBuilder, Redaction, Scenario, Spanned,
+    Token, TokenKind, Topic,
+};
 use tideline_sim::{Interner, Log, Pace};
 
 use crate::{Produced, Session};
-
-const MOST_NAMES: usize = 8;
 
 /// How much of a value is dropped. The boldest is tried first.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,57 +30,57 @@ enum Cut {
 #[derive(Default)]
 struct Aliases(FxHashMap<Value, Value>);
 
+/// What becomes of each record.
+struct Rewrite<'a> {
+    cut: Cut,
+    named: Names,
+    aliases: &'a Aliases,
+}
+
 impl Session {
-    pub fn disclose(&self, wanted: Redaction) -> Disclosure {
+    /// The run of a scenario with less in it, if anything could go, and what of `wanted` could not.
+    pub(crate) async fn redact(&self, wanted: Redaction, pace: &Pace) -> (Option<Self>, Redaction) {
         let (mut shared, mut refused) = (None, Redaction::default());
-        let has_records = written(self.scenario()).next().is_some();
+        let has_records = self.scenario().sends.iter().any(|send| send.all().next().is_some());
         if wanted.fields && has_records {
-            shared =
-                [Cut::Deep, Cut::Shallow].into_iter().find_map(|cut| self.redacted(cut, &Aliases::default()));
+            for cut in [Cut::Deep, Cut::Shallow] {
+                if shared.is_none() {
+                    shared = self.redacted(cut, &Aliases::default(), pace).await;
+                }
+            }
             refused.fields = shared.is_none();
         }
         if wanted.keys && has_records {
             let so_far = shared.as_ref().unwrap_or(self);
-            let renamed = so_far.redacted(Cut::None, &Aliases::of(so_far.scenario()));
+            let renamed = so_far.redacted(Cut::None, &Aliases::of(so_far.scenario()), pace).await;
             refused.keys = renamed.is_none();
             shared = renamed.or(shared);
         }
-        let shared = shared.as_ref().unwrap_or(self);
-        let (scenario, mut fields) = (shared.scenario(), Vec::new());
-        let mut keys = Vec::new();
-        for record in written(scenario) {
-            list(&mut keys, || brief(&record.key));
-            match &record.value {
-                Some(Value::Object(named)) => {
-                    named.iter().for_each(|(name, _)| list(&mut fields, || name.to_string()))
-                }
-                Some(_) => list(&mut fields, || "value".into()),
-                None => {}
-            }
-        }
-        let files = scenario.files().map(|(file, _)| file.value.clone()).collect();
-        Disclosure {
-            text: shared.text().into(),
-            refused,
-            records: written(scenario).count() as u32,
-            keys,
-            fields,
-            files,
-        }
+        (shared, refused)
     }
 
-    fn redacted(&self, cut: Cut, aliases: &Aliases) -> Option<Session> {
-        let text: Rc<str> = edit::apply(self.text(), &self.edits(cut, aliases)).into();
-        let (parsed, pace) = (self.produced.read(&text), Pace::default());
-        let other =
-            Pace::unbroken(async { Produced::new(text, parsed, &pace).await?.session(&pace).await }).ok()?;
+    async fn redacted(&self, cut: Cut, aliases: &Aliases, pace: &Pace) -> Option<Session> {
+        let scenario = self.scenario();
+        let rewrite = Rewrite { cut, named: words_beside_records(self.text(), scenario), aliases };
+        let mut files = FxHashMap::default();
+        for send in &scenario.sends {
+            if let Some(file) = send.file.as_ref().filter(|file| !files.contains_key(&*file.name)) {
+                files.insert(
+                    &*file.name,
+                    Rc::new(rewrite.attachment(file, &scenario.topics[send.topic], pace).await),
+                );
+            }
+        }
+        let text: Rc<str> = edit::apply(self.text(), &self.edits(&rewrite)).into();
+        let parsed = crate::read_with(&text, &|name| files.get(name).cloned());
+        let other = Produced::new(text, parsed, pace).await.ok()?.session(pace).await.ok()?;
         self.runs_like(&other, aliases).then_some(other)
     }
 
-    fn edits(&self, cut: Cut, aliases: &Aliases) -> Vec<Edit> {
-        let (text, scenario) = (self.text(), self.scenario());
-        let (named, partitions) = (words_beside_records(text, scenario), self.partitions_by_line());
-        let records: FxHashMap<_, _> = written(scenario).map(|record| (record.span.start, record)).collect();
+    fn edits(&self, rewrite: &Rewrite) -> Vec<Edit> {
+        let (text, aliases, partitions) = (self.text(), rewrite.aliases, self.partitions_by_line());
+        let records: FxHashMap<_, _> =
+            written(self.scenario()).map(|record| (record.span.start, record)).collect();
         let (mut edits, mut done) = (Vec::new(), 0);
         for Token { span, kind } in self.produced.read(text).tokens {
             let Some(record) = records.get(&span.start) else {
@@ -89,19 +92,9 @@ impl Session {
                 }
                 continue;
             };
-            let value = record.value.as_ref().and_then(|value| match value {
-                Value::Object(_) | Value::Null => Some(pruned(value, cut, &named)),
-                _ => (cut != Cut::Deep || named.contains("value")).then(|| value.clone()),
-            });
-            let value = value.map(|value| aliases.within(&value));
             let partition = partitions.get(&record.span.start).copied().filter(|_| !aliases.0.is_empty());
-            edits.extend(edit::rewrite_record(
-                text,
-                record,
-                aliases.key(&record.key),
-                value.as_ref(),
-                partition,
-            ));
+            let (key, value) = (aliases.key(&record.key), rewrite.value(record));
+            edits.extend(edit::rewrite_record(text, record, key, value.as_ref(), partition));
             done = record.span.end;
         }
         edits
@@ -139,21 +132,61 @@ impl Session {
     }
 }
 
+impl Rewrite<'_> {
+    fn value(&self, record: &Record) -> Option<Value> {
+        let value = match record.value.as_ref()? {
+            value @ (Value::Object(_) | Value::Null) => pruned(value, self.cut, &self.named),
+            _ if self.cut == Cut::Deep && !self.named.contains("value") => return None,
+            value => value.clone(),
+        };
+        Some(if self.aliases.0.is_empty() { value } else { self.aliases.within(&value) })
+    }
+
+    /// A record whose key picked its partition now names it, since another key would hash elsewhere.
+    async fn attachment(&self, file: &Attachment, topic: &Topic, pace: &Pace) -> Records {
+        let mut interner = Interner::new(topic.key_format);
+        let mut ids = file.records.keys.map(|key| interner.intern(&key));
+        let keys = interner.finish(&mut ids);
+        let pins = !self.aliases.0.is_empty()
+            && topic.partitions_at(Millis::MAX) > 1
+            && topic.partitioner != Partitioner::RoundRobin;
+        let mut placer = Placer::new(topic.partitioner, Random::new(0, 0));
+        let (mut rewritten, mut clock) = (RecordsBuilder::default(), Millis::MIN);
+        for batch in Pace::batches(ids.len()) {
+            for row in batch.clone() {
+                let record = file.records.get(row, file.span);
+                clock = record.arrival(clock);
+                let partition = record.partition.or_else(|| {
+                    let key = keys.bytes(ids[row]).filter(|_| pins)?;
+                    Some(Spanned {
+                        value: placer.place(Some(key), || 0, topic.partitions_at(clock)),
+                        span: file.span,
+                    })
+                });
+                let (key, value) = (self.aliases.key(&record.key).clone(), self.value(&record));
+                rewritten.push(&Record { key, value, partition, ..record });
+            }
+            pace.after(batch, ids.len()).await;
+        }
+        rewritten.finish()
+    }
+}
+
 impl Aliases {
     /// The new keys sort as the old ones do, which decides the order of results. Numbers stay numbers.
     fn of(scenario: &Scenario) -> Self {
-        let mut interner = Interner::default();
-        let mut ids: Vec<_> = written(scenario).map(|record| interner.intern(&record.key)).collect();
+        let (keys, mut interner) = (keys(scenario), Interner::default());
+        let mut ids: Vec<_> = keys.iter().map(|key| interner.intern(key)).collect();
         let width = interner.finish(&mut ids).count().ilog10() as usize + 1;
-        let alias = |(record, id): (&Record, u32)| {
-            let alias = match record.key {
+        let alias = |(key, id): (Value, u32)| {
+            let alias = match key {
                 Value::Null => return None,
                 Value::Int(_) => Value::Int(10_i64.pow(width as u32) + i64::from(id)),
                 _ => format!("k{id:0width$}").into(),
             };
-            Some((record.key.clone(), alias))
+            Some((key, alias))
         };
-        Self(written(scenario).zip(ids).filter_map(alias).collect())
+        Self(keys.into_iter().zip(ids).filter_map(alias).collect())
     }
 
     fn key<'a>(&'a self, key: &'a Value) -> &'a Value {
@@ -174,7 +207,18 @@ impl Aliases {
 }
 
 fn written(scenario: &Scenario) -> impl Iterator<Item = &Record> {
-    scenario.sends.iter().filter(|send| send.file.is_none()).flat_map(|send| send.records.iter())
+    scenario.sends.iter().flat_map(|send| &send.records)
+}
+
+/// The distinct keys of the written and attached records, in order of first mention.
+pub fn keys(scenario: &Scenario) -> Vec<Value> {
+    let (mut keys, mut known) = (Vec::new(), FxHashSet::default());
+    let mut see = |key: Value| keys.extend(known.insert(key.clone()).then_some(key));
+    for send in &scenario.sends {
+        send.records.iter().for_each(|record| see(record.key.clone()));
+        send.attached().into_iter().for_each(|records| _ = records.keys.map(&mut see));
+    }
+    keys
 }
 
 /// The text without its records, in lower case. A field is taken to be read if its name is in it.
@@ -182,14 +226,22 @@ fn words_beside_records(text: &str, scenario: &Scenario) -> Names {
     let mut rest = text.as_bytes().to_vec();
     written(scenario).for_each(|record| rest[record.span.range()].fill(b' '));
     let rest = String::from_utf8_lossy(&rest).to_lowercase();
-    Names(words(&rest).map(String::from).collect())
+    Names { words: words(&rest).map(String::from).collect(), verdicts: RefCell::default() }
 }
 
-struct Names(FxHashSet<String>);
+struct Names {
+    words: FxHashSet<String>,
+    /// Each of millions of records asks about the same few names.
+    verdicts: RefCell<FxHashMap<String, bool>>,
+}
 
 impl Names {
     fn contains(&self, name: &str) -> bool {
-        words(&name.to_lowercase()).all(|word| self.0.contains(word))
+        let mut verdicts = self.verdicts.borrow_mut();
+        verdicts.get(name).copied().unwrap_or_else(|| {
+            let is_named = words(&name.to_lowercase()).all(|word| self.words.contains(word));
+            *verdicts.entry(name.into()).or_insert(is_named)
+        })
     }
 }
 
@@ -202,66 +254,4 @@ fn pruned(value: &Value, cut: Cut, named: &Names) -> Value {
     let inner = if cut == Cut::Deep { cut } else { Cut::None };
     let kept = fields.iter().filter(|(name, _)| named.contains(name));
     Value::object(kept.map(|(name, field)| (name.clone(), pruned(field, inner, named))))
-}
-
-/// Lists one more than is shown, as an ellipsis.
-fn list(names: &mut Vec<String>, name: impl FnOnce() -> String) {
-    if names.len() <= MOST_NAMES {
-        let name = name();
-        if !names.contains(&name) {
-            names.push(if names.len() == MOST_NAMES { "…".into() } else { name });
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const BOTH: Redaction = Redaction { keys: true, fields: true };
-
-    fn disclose(text: &str, wanted: Redaction) -> Disclosure {
-        crate::start(text).finish().unwrap().disclose(wanted)
-    }
-
-    #[test]
-    fn keys_and_unused_fields_go_and_partitions_stay() {
-        let text = r#"topic t partitions=3
-send t
-  1s zoe {"by": "zoe", "card": 4111, "trip": {"km": 3, "to": "home"}}
-  9s "al b" {"by": "al b", "trip": {"km": 4}}
-  2s zoe null partition=0
-query q from=t
-  window tumbling size=5s
-  aggregate km=sum(trip->km), last=max(by)
-expect results q match=some
-  result zoe km=3
-"#;
-        let shared = disclose(text, BOTH);
-        assert_eq!(shared.refused, Redaction::default());
-        assert_eq!(
-            (shared.records, shared.keys, shared.fields),
-            (3, ["k2", "k1"].map(String::from).into(), ["by", "trip", "value"].map(String::from).into())
-        );
-        let partition = tideline_core::partition_of(b"zoe", 3);
-        assert!(
-            shared.text.contains(&format!(r#"1s k2 {{"by":"k2","trip":{{"km":3}}}} partition={partition}"#)),
-            "{}",
-            shared.text
-        );
-        assert!(shared.text.ends_with("result k2 km=3\n") && !shared.text.contains("zoe"));
-    }
-
-    #[test]
-    fn a_value_that_nothing_reads_goes_whole() {
-        let shared = disclose("send t\n1s 7 secret\nquery q from=t\naggregate n=count(*)", BOTH);
-        assert!(shared.text.starts_with("send t\n1s 11 \n"), "{}", shared.text);
-    }
-
-    #[test]
-    fn what_would_change_the_outcome_is_refused() {
-        let text = "send t\n1s ann {\"a\": 1}\nquery q from=t\nwhere key = 'ann'";
-        let shared = disclose(text, BOTH);
-        assert_eq!((shared.refused, shared.text.as_str()), (BOTH, text));
-    }
 }

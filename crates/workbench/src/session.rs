@@ -86,7 +86,7 @@ impl Produced {
     /// Reads another text with the attachments of this one.
     pub(crate) fn read(&self, text: &str) -> Parsed {
         let attached =
-            |name: &str| Some(self.scenario.files().find(|(file, _)| file.value == name)?.1.clone());
+            |name: &str| Some(self.scenario.files().find(|file| file.name == name)?.records.clone());
         crate::read_with(text, &attached)
     }
 

@@ -65,6 +65,12 @@ impl Stage<'_> {
             .then_some(row)
     }
 
+    /// The row of the input that is written at this byte of the text.
+    pub fn row_at(&self, byte: u32) -> Option<usize> {
+        let mut written = self.session.run.written().iter();
+        self.row_of(written.find(|(_, span)| (span.start..=span.end).contains(&byte))?.0)
+    }
+
     /// The playhead, kept within the run.
     pub fn now(&self, playhead: Moment) -> Moment {
         let clock = &self.session.run.clock;

@@ -2,7 +2,7 @@
 
 use tideline_core::{Arrange, DAWN, Moment};
 use tideline_explain::{brief, say};
-use tideline_model::{Counts, Fate, Focus, Interval, MAX_TIME, RecordMark, Span, Summary, View};
+use tideline_model::{Counts, Fate, Focus, Interval, MAX_TIME, RecordMark, Selection, Span, Summary, View};
 use tideline_sim::Log;
 
 use crate::page::Page;
@@ -67,6 +67,8 @@ impl Session {
             counts: counts(&stage, &page, now),
             offsets: offsets::view(&stage, &page, now),
             keys: stage.index().lanes.len() as u32,
+            key_range: part(&stage, "excerpt-keys", &page.strip.lanes, stage.index().lanes.len()),
+            selected_lane: focus.selected.and_then(|selection| lane_of(&stage, selection)),
             excerpt: excerpt(&stage, &page),
             why: why::explain(&stage, &page, focus, now),
         }
@@ -154,14 +156,27 @@ fn counts(stage: &Stage, page: &Page, now: Moment) -> Counts {
     }
 }
 
+fn lane_of(stage: &Stage, selection: Selection) -> Option<u32> {
+    let outcome = stage.outcome;
+    let key = match selection {
+        Selection::Record(row) if (row as usize) < outcome.input.len() => stage.lane(row as usize),
+        Selection::Result(row) if (row as usize) < outcome.results.len() => {
+            stage.result_lane(row as usize)?
+        }
+        Selection::Text(byte) => stage.lane(stage.row_at(byte)?),
+        _ => return None,
+    };
+    stage.index().place.get(key as usize).copied().filter(|&place| place != u32::MAX)
+}
+
+fn part(stage: &Stage, name: &str, part: &std::ops::Range<usize>, total: usize) -> Option<String> {
+    (part.len() < total).then(|| say!(stage.narrator(), name, first = part.start + 1, last = part.end, total))
+}
+
 fn excerpt(stage: &Stage, page: &Page) -> Option<String> {
     let (narrator, strip, thinning) = (stage.narrator(), &page.strip, page.windows.trace.thinning);
-    let part = |name, part: &std::ops::Range<usize>, total| {
-        (part.len() < total).then(|| say!(narrator, name, first = part.start + 1, last = part.end, total))
-    };
     let parts = [
-        part("excerpt-keys", &strip.lanes, stage.index().lanes.len()),
-        part("excerpt-records", &page.records, strip.rows.len()),
+        part(stage, "excerpt-records", &page.records, strip.rows.len()),
         (thinning > 1).then(|| say!(narrator, "excerpt-thinned", count = thinning)),
         page.layout.is_crowded().then(|| say!(narrator, "excerpt-crowded")),
     ];

@@ -109,11 +109,7 @@ fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Op
                 standings.filter(|standing| (standing.life.key, standing.life.window) == (key, bounds));
             window(stage, &same.last()?, true)
         }
-        Selection::Text(byte) => {
-            let written =
-                stage.session.run.written().iter().find(|(_, span)| (span.start..=span.end).contains(&byte));
-            Some(record(stage, page, stage.row_of(written?.0)?, now))
-        }
+        Selection::Text(byte) => Some(record(stage, page, stage.row_at(byte)?, now)),
         _ => groups::selected(stage, selection, now),
     }
 }

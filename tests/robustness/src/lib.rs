@@ -75,7 +75,7 @@ pub fn dump(text: &str) {
     CHOICES.get(text.len() % 12).into_iter().for_each(|&(setting, value)| settings.set(setting, value));
     let imported = import::import(text, &settings, &|_| {});
     let Ok(script) = imported.outcome else { return };
-    let text = script.whole();
+    let text: String = script.whole().collect();
     match workbench::start(&text).finish() {
         Ok(session) => assert_eq!(session.run().records, imported.preview.records, "{text}"),
         Err(errors) => {
@@ -139,7 +139,11 @@ fn report(session: &Session, turn: usize) {
             let (text, target) = (session.text(), Target::ALL[turn / 7 % Target::ALL.len()]);
             show(workbench::export(text, workbench::read(text), target).err().as_slice(), text);
         }
-        _ => _ = session.disclose(Redaction { keys: true, fields: true }),
+        _ => {
+            _ = workbench::Pace::unbroken(
+                session.share(Redaction { keys: true, fields: true }, &Default::default()),
+            )
+        }
     }
 }
 

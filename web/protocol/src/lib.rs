@@ -42,6 +42,8 @@ pub enum Request {
     Translate(String),
     /// Answered by `Disclosed`, which is empty unless the latest text has run.
     Disclose(Redaction),
+    /// What was last disclosed, as a file. Answered by each `Piece` of it, and then by an empty one.
+    Bundle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,16 +81,18 @@ pub enum Reply {
     Printed(Printout, String),
     /// A zip archive, or why there is none.
     Exported(Target, Result<Vec<u8>, Diagnostic>),
-    Disclosed(Option<Disclosure>),
+    Disclosed(Redaction, Option<Disclosure>),
+    Piece(Option<String>),
     /// Why an attachment could not be read.
     Unreadable(String),
 }
 
-/// The last word of the worker that reads a dump.
+/// What the worker that reads a dump or a saved scenario has made of it.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Imported {
     pub preview: Preview,
-    pub scenario: Result<String, ImportRemark>,
+    /// There is none yet while the preview is only of the start of a long dump.
+    pub scenario: Option<Result<String, ImportRemark>>,
     /// The names of its attachments.
     pub files: Vec<String>,
 }

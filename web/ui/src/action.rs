@@ -32,12 +32,12 @@ pub enum Action {
     OpenLink,
     OpenGallery,
     DeleteDraft(String),
-    /// A scenario from a file.
-    OpenText(String),
-    OpenImport(String),
-    /// The attachments that the import made, or the received file with this index.
-    AttachImported,
-    Attach(usize),
+    /// What the inbox has made, and its files with these indices, for a new scenario or the one on show.
+    Take(Option<Taken>, Vec<u32>),
+    /// A draft's attachments have come from storage.
+    Restored,
+    /// Whether they have gone there.
+    Kept(bool),
     /// Ends the run in hand.
     Stop,
     Share,
@@ -73,6 +73,12 @@ pub enum Action {
     },
     Seek(Millis),
     Speed(f64),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Taken {
+    Saved(String),
+    Imported(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,38 +6,71 @@ use web_sys::Storage;
 
 use crate::host::window;
 
-/// In local storage, before a draft's name. The value is the time of saving, a line break and the text.
+/// In local storage, before a draft's name. The value is its work, headed by the time of saving.
 const DRAFT: &str = "tideline.draft.";
-/// In session storage, which belongs to the tab: its draft's key, if any, a line break and its text.
+/// In session storage, which belongs to the tab: its work, headed by its draft's key, if any.
 const TAB: &str = "tideline.tab";
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Work {
+    pub text: String,
+    /// The ids under which `web/src/attachments.ts` stores them.
+    pub attachments: Vec<String>,
+}
+
+impl Work {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), attachments: Vec::new() }
+    }
+
+    /// The head and the ids on a line, and then the text.
+    fn pack(&self, head: &str) -> String {
+        self.attachments.iter().fold(head.to_owned(), |line, id| line + " " + id) + "\n" + &self.text
+    }
+
+    fn unpack(packed: &str) -> Option<(&str, Self)> {
+        let (line, text) = packed.split_once('\n')?;
+        let mut words = line.split(' ');
+        Some((words.next()?, Self { text: text.into(), attachments: words.map(String::from).collect() }))
+    }
+}
 
 pub struct Draft {
     pub key: String,
     pub saved: f64,
-    pub text: String,
+    pub work: Work,
 }
 
 #[derive(Default)]
 pub struct Drafts {
-    /// The key that this tab writes to, and the text that it expects there.
-    own: Option<(String, String)>,
+    /// The key that this tab writes to, and what it expects there.
+    own: Option<(String, Work)>,
+}
+
+#[derive(PartialEq)]
+pub enum Saved {
+    Not,
+    /// The draft had these attachments already.
+    Text,
+    /// It has others than before, which are yet to be stored or deleted.
+    WithOtherAttachments,
 }
 
 impl Drafts {
-    /// The text of this tab before it was reloaded, or else the newest draft.
-    pub fn restore(&mut self) -> Option<String> {
+    /// The work of this tab before it was reloaded, or else the newest draft.
+    pub fn restore(&mut self) -> Option<Work> {
         let remembered = session().and_then(|session| session.get_item(TAB).ok()?);
-        let Some((key, text)) = remembered.as_ref().and_then(|tab| tab.split_once('\n')) else {
-            return list().into_iter().next().map(|draft| draft.text);
+        let Some((key, work)) = remembered.as_deref().and_then(Work::unpack) else {
+            return list().into_iter().next().map(|draft| draft.work);
         };
-        self.own = Some((key.into(), text.into())).filter(|_| !key.is_empty());
-        Some(text.into())
+        self.own = Some((key.into(), work.clone())).filter(|_| !key.is_empty());
+        Some(work)
     }
 
-    /// Turns to a text that is not a draft yet, or to the draft that is kept under `key`.
-    pub fn turn_to(&mut self, text: &str, key: Option<&str>) {
-        self.own = key.map(|key| (key.into(), text.into()));
-        remember(key.unwrap_or_default(), text);
+    /// Turns to work that is not a draft yet, or to the draft that is kept under `key`.
+    pub fn turn_to(&mut self, work: &Work, key: Option<&str>) {
+        self.own = key.map(|key| (key.into(), work.clone()));
+        remember(&work.pack(key.unwrap_or_default()));
     }
 
     /// Stops writing to the tab's draft, and gives its key. A reload without an edit still comes back to it.
@@ -45,17 +78,19 @@ impl Drafts {
         self.own.take().map(|(key, _)| key)
     }
 
-    /// Says whether the text was stored.
-    pub fn save(&mut self, text: &str) -> bool {
-        // A duplicated tab inherits the key. Whichever finds another's text there moves to a new one.
+    pub fn save(&mut self, work: &Work) -> Saved {
+        // A duplicated tab inherits the key. Whichever finds another's work there moves to a new one.
         let untouched =
-            self.own.take().filter(|(key, expected)| read(key).is_some_and(|kept| kept.text == *expected));
-        let key =
-            untouched.map_or_else(|| format!("{DRAFT}{}", (Math::random() * 1e15) as u64), |(key, _)| key);
-        let stored = local()
-            .is_some_and(|local| local.set_item(&key, &format!("{}\n{text}", Date::now() as u64)).is_ok());
-        self.turn_to(text, Some(&key));
-        stored
+            self.own.take().filter(|(key, expected)| read(key).is_some_and(|kept| kept.work == *expected));
+        let (key, before) = untouched
+            .unwrap_or_else(|| (format!("{DRAFT}{}", (Math::random() * 1e15) as u64), Work::default()));
+        let packed = work.pack(&(Date::now() as u64).to_string());
+        self.turn_to(work, Some(&key));
+        match local().map(|local| local.set_item(&key, &packed)) {
+            Some(Ok(())) if before.attachments == work.attachments => Saved::Text,
+            Some(Ok(())) => Saved::WithOtherAttachments,
+            _ => Saved::Not,
+        }
     }
 }
 
@@ -69,21 +104,24 @@ pub fn list() -> Vec<Draft> {
     drafts
 }
 
+/// The ids that any draft has.
+pub fn attachments() -> Vec<String> {
+    list().into_iter().flat_map(|draft| draft.work.attachments).collect()
+}
+
 pub fn read(key: &str) -> Option<Draft> {
     let value = local()?.get_item(key).ok()??;
-    let (saved, text) = value.split_once('\n')?;
-    Some(Draft { key: key.into(), saved: saved.parse::<u64>().ok()? as f64, text: text.into() })
+    let (saved, work) = Work::unpack(&value)?;
+    Some(Draft { key: key.into(), saved: saved.parse::<u64>().ok()? as f64, work })
 }
 
 pub fn delete(key: &str) {
     local().map(|local| local.remove_item(key));
 }
 
-fn remember(key: &str, text: &str) {
+fn remember(packed: &str) {
     // An older text would hide the newer draft after a reload.
-    if let Some(session) =
-        session().filter(|session| session.set_item(TAB, &format!("{key}\n{text}")).is_err())
-    {
+    if let Some(session) = session().filter(|session| session.set_item(TAB, packed).is_err()) {
         session.remove_item(TAB).ok();
     }
 }

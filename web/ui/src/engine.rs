@@ -80,12 +80,6 @@ impl Engine {
         }
     }
 
-    pub fn detach_all(&mut self) {
-        if self.connection.detach_all() {
-            self.restart();
-        }
-    }
-
     pub fn restart(&mut self) {
         self.connection.restart();
         self.speak(self.translation.clone());

@@ -43,8 +43,28 @@ extern "C" {
     pub fn frame(this: &Host) -> Frame;
     #[wasm_bindgen(method, getter)]
     pub fn inbox(this: &Host) -> Inbox;
-    #[wasm_bindgen(method, js_name = downloadAttachment)]
-    pub fn download_attachment(this: &Host, name: &str);
+    #[wasm_bindgen(method, getter)]
+    pub fn attachments(this: &Host) -> Attachments;
+    /// Each piece is a text or a file.
+    #[wasm_bindgen(method, js_name = downloadPieces)]
+    pub fn download_pieces(this: &Host, name: &str, pieces: Vec<JsValue>);
+
+    /// See `web/src/attachments.ts`.
+    pub type Attachments;
+    #[wasm_bindgen(method)]
+    pub fn ids(this: &Attachments) -> Vec<String>;
+    #[wasm_bindgen(method)]
+    pub fn files(this: &Attachments) -> Vec<File>;
+    #[wasm_bindgen(method)]
+    pub fn clear(this: &Attachments) -> bool;
+    #[wasm_bindgen(method)]
+    pub fn restore(this: &Attachments, ids: Vec<String>, done: &JsValue);
+    #[wasm_bindgen(method)]
+    pub fn keep(this: &Attachments, wanted: &JsValue, done: &JsValue);
+
+    pub type File;
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &File) -> String;
 
     /// See `web/src/inbox.ts`. An index is that of a file last received.
     #[derive(Clone, PartialEq)]
@@ -54,13 +74,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn pick(this: &Inbox);
     #[wasm_bindgen(method)]
-    pub fn text(this: &Inbox, index: usize, done: &JsValue);
+    pub fn import(this: &Inbox, indices: Vec<u32>, settings: Vec<u8>);
     #[wasm_bindgen(method)]
-    pub fn attach(this: &Inbox, index: usize);
+    pub fn attach(this: &Inbox, indices: Vec<u32>);
     #[wasm_bindgen(method)]
-    pub fn import(this: &Inbox, settings: Vec<u8>);
-    #[wasm_bindgen(method, js_name = attachImported)]
-    pub fn attach_imported(this: &Inbox);
+    pub fn stop(this: &Inbox);
     #[wasm_bindgen(method)]
     pub fn cancel(this: &Inbox);
 
@@ -95,8 +113,6 @@ extern "C" {
     pub fn send(this: &Connection, request: Vec<u8>);
     #[wasm_bindgen(method)]
     pub fn restart(this: &Connection);
-    #[wasm_bindgen(method, js_name = detachAll)]
-    pub fn detach_all(this: &Connection) -> bool;
 
     pub type LateEditor;
     #[wasm_bindgen(method)]

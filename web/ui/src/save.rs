@@ -1,9 +1,9 @@
 //! Hands the user files.
 
 use tideline_chart::{Frame, Picture};
-use tideline_model::Target;
+use tideline_model::{Target, bundle};
 use tideline_protocol::Printout;
-use wasm_bindgen::closure::Closure;
+use wasm_bindgen::prelude::*;
 
 use crate::action::{Action, Send};
 use crate::canvas;
@@ -48,14 +48,27 @@ pub fn text(host: &Host, state: &State, format: Format, content: &str) {
     host.download(&file_name(state, format), content);
 }
 
+/// The text, and after it the attachments that it names.
+pub fn scenario(host: &Host, state: &State) {
+    let named = state.attachments();
+    let files = host.attachments().files().into_iter().filter(|file| named.contains(&file.name()));
+    let attachments = files.flat_map(|file| [bundle::heading(&file.name()).into(), file.into()]);
+    pieces(host, state, [JsValue::from(&state.text)].into_iter().chain(attachments).collect());
+}
+
+pub fn pieces(host: &Host, state: &State, pieces: Vec<JsValue>) {
+    host.download_pieces(&file_name(state, Format::Scenario), pieces);
+}
+
 pub fn svg(host: &Host, state: &State) {
     text(host, state, Format::Svg, &tideline_chart::svg(&state.view, WIDTH, state.theme));
 }
 
 pub fn png(host: &Host, state: &State) {
     let frame = |height| Frame { width: WIDTH as f32, height, theme: state.theme, measure: &canvas::measure };
+    let view = state.view.captioned();
     let pictures: Vec<Picture> =
-        state.charts().map(|chart| chart.draw(&state.view, frame(chart.usual_height()))).collect();
+        state.charts().map(|chart| chart.draw(&view, frame(chart.usual_height()))).collect();
     let sheet = canvas::blank();
     canvas::paint(&sheet, &pictures.iter().collect::<Vec<_>>(), 2.0);
     host.download_canvas(&file_name(state, Format::Png), &sheet);

@@ -34,6 +34,8 @@ pub struct State {
     pub notice: Option<Notice>,
     /// The browser refuses to store the draft.
     pub unsaved: bool,
+    /// Or its attachments.
+    pub unkept: bool,
     pub drafts: Vec<Draft>,
     pub sharing: Sharing,
     pub inbox: Inbox,
@@ -87,6 +89,7 @@ impl State {
             theme: &Theme::LIGHT,
             notice: None,
             unsaved: false,
+            unkept: false,
             drafts: Vec::new(),
             sharing: Sharing::default(),
             inbox,
@@ -102,6 +105,15 @@ impl State {
 
     pub fn line_of(&self, span: Span) -> usize {
         self.text.bytes().take(span.range().start).filter(|&byte| byte == b'\n').count() + 1
+    }
+
+    /// The attachments that the text names, whether or not it runs.
+    pub fn attachments(&self) -> Vec<String> {
+        let name = |rest: &str| match rest.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next().map(String::from),
+            None => rest.split_whitespace().next().map(String::from),
+        };
+        self.text.split("file=").skip(1).filter_map(name).collect()
     }
 
     /// A study has the word for as long as it is on show.

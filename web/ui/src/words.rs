@@ -54,9 +54,13 @@ pub fn imported(records: u32, format: &str, is_attached: bool) -> String {
     say!(WORDS, if is_attached { "import-attached" } else { "import-read" }, records, format)
 }
 
-pub fn shared(records: u32, keys: &str, fields: &str) -> String {
+pub fn shared(records: u32, keys: &str, fields: &str, has_files: bool) -> String {
     let fields = if fields.is_empty() { "–" } else { fields };
-    say!(WORDS, "share-contents", records, keys, fields)
+    say!(WORDS, if has_files { "share-file-contents" } else { "share-contents" }, records, keys, fields)
+}
+
+pub fn too_large(bytes: usize) -> String {
+    say!(WORDS, "import-too-large", most = bytes >> 20)
 }
 
 pub fn not_shared(files: &str) -> String {

@@ -2,6 +2,9 @@
 
 mod annex;
 mod attachments;
+mod sharing;
+
+use std::rc::Rc;
 
 use js_sys::{Function, Uint8Array};
 use tideline_model::{Diagnostic, Focus, Moment, Study};
@@ -9,7 +12,8 @@ use tideline_protocol::{Printout, Reply, Request, Sight, decode, encode};
 use tideline_workbench::{self as workbench, Job, Parsed, Produced, Session, Studied};
 use wasm_bindgen::prelude::*;
 
-use crate::attachments::Attachments;
+use crate::attachments::{Attachments, File};
+use crate::sharing::Sharing;
 
 type Outcome = Result<Studied, Vec<Diagnostic>>;
 
@@ -21,11 +25,12 @@ pub struct Engine {
     focus: Focus,
     study: Option<Study>,
     attachments: Attachments,
+    sharing: Sharing,
     /// The latest text is to run once the attachments are read.
     is_waiting: bool,
     running: Option<Job<Outcome>>,
     /// The last run that ended well. It stays on show while the text is broken.
-    shown: Option<Studied>,
+    shown: Option<Rc<Studied>>,
 }
 
 #[wasm_bindgen]
@@ -39,14 +44,15 @@ impl Engine {
             focus: Focus::default(),
             study: None,
             attachments: Attachments::default(),
+            sharing: Sharing::default(),
             is_waiting: false,
             running: None,
             shown: None,
         }
     }
 
-    pub fn attach(&mut self, name: String, text: String) {
-        self.attachments.add(name, text);
+    pub fn attach(&mut self, file: File) {
+        self.attachments.add(file);
     }
 
     pub fn receive(&mut self, request: &[u8]) {
@@ -58,6 +64,10 @@ impl Engine {
 
     /// Does one slice of the work in hand, and says whether any is left.
     pub fn advance(&mut self) -> bool {
+        if self.sharing.is_busy() {
+            self.sharing.advance().inspect(|reply| self.send(reply));
+            return true;
+        }
         if self.is_waiting {
             let reply = self.attachments.advance().unwrap_or_else(|| self.start());
             self.send(&reply);
@@ -79,12 +89,18 @@ impl Engine {
             Request::Run { revision, text, focus, study } => {
                 (self.revision, self.text, self.focus, self.study) = (revision, text, focus, study);
                 (self.running, self.is_waiting) = (None, true);
+                self.sharing.forget();
                 self.attachments.are_read().then(|| self.start())?
             }
             Request::Disclose(redaction) => {
-                let session = self.shown.as_ref().map(|shown| &shown.session);
-                let current = session.filter(|session| session.text() == self.text);
-                Reply::Disclosed(current.map(|session| session.disclose(redaction)))
+                let is_current = !self.is_waiting && self.running.is_none();
+                let current =
+                    self.shown.clone().filter(|shown| is_current && shown.session.text() == self.text);
+                self.sharing.disclose(current, redaction)?
+            }
+            Request::Bundle => {
+                self.sharing.bundle();
+                return None;
             }
             Request::Look(focus) => {
                 self.focus = focus;
@@ -146,7 +162,7 @@ impl Engine {
         };
         let (summary, notes) = (studied.session.summary(self.focus.query), studied.session.notes().into());
         let reply = Reply::Ran { revision, summary, notes, sight: self.sight(&studied) };
-        self.shown = Some(studied);
+        self.shown = Some(studied.into());
         reply
     }
 

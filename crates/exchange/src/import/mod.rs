@@ -15,6 +15,8 @@ mod script;
 mod starter;
 mod times;
 
+use std::ops::Range;
+
 use tideline_model::ImportSetting::BadRows;
 use tideline_model::{ImportRemark, ImportSetting, ImportSettings, MAX_DUMP_BYTES, Preview};
 
@@ -27,6 +29,11 @@ pub use self::script::Script;
 
 /// How many rows the defaults are worked out from.
 const SAMPLE: usize = 1000;
+/// How much of the start of a long dump gives a first look at it, in bytes.
+const GLIMPSE: usize = 1 << 18;
+/// How much of the work is done once a table's columns are known, and once the rows are read.
+const SURVEYED: f32 = 0.25;
+const READ: f32 = 0.95;
 
 /// The preview is there in either case, so that a refusal can be settled from it.
 pub struct Import {
@@ -34,13 +41,25 @@ pub struct Import {
     pub outcome: Result<Script, ImportRemark>,
 }
 
-/// `progress` is told now and then how much of a pass over the text is done, from 0 to 1.
+/// `progress` is told now and then how much of the work is done, from 0 to 1.
 pub fn import(text: &str, settings: &ImportSettings, progress: &dyn Fn(f32)) -> Import {
     let mut preview = Preview { chosen: settings.clone(), ..Preview::default() };
     let notes = Notes::default();
     let outcome = convert(text, settings, progress, &notes, &mut preview);
     preview.notes = notes.remarks(text);
     Import { preview, outcome: outcome.map_err(|fault| fault.remark(text)) }
+}
+
+/// A preview of the start of a long dump, to be shown while all of it is read. The rest may yet change it.
+pub fn glimpse(text: &str, settings: &ImportSettings) -> Option<Preview> {
+    let start = text.get(..text.floor_char_boundary(GLIMPSE)).filter(|_| text.len() > 4 * GLIMPSE)?;
+    // The cut may fall within a row.
+    let mut lenient = settings.clone();
+    lenient.set(BadRows, "skip");
+    let Import { mut preview, outcome } = import(start, &lenient, &|_| {});
+    preview.chosen.set(BadRows, "");
+    preview.notes.clear();
+    outcome.is_ok().then_some(preview)
 }
 
 fn convert(
@@ -62,7 +81,7 @@ fn convert(
     reader.describe(&mut preview.chosen);
     let mut records = reader.read()?;
     order::arrange(&mut records, &roles, notes)?;
-    Script::new(&records, settings, notes, preview)
+    Script::new(records, settings, notes, preview)
 }
 
 fn check(text: &str, settings: &ImportSettings) -> Result<(), Fault> {
@@ -98,15 +117,20 @@ struct Dump<'a> {
 }
 
 impl Dump<'_> {
-    /// One pass over the text. Each piece comes with the byte that it starts at.
+    /// Each comes with the byte that it starts at.
     fn pieces(&self) -> impl Iterator<Item = (usize, Content)> {
+        self.layout.pieces(self.text)
+    }
+
+    /// To be told of each byte reached in a pass over the text, which is this part of the work.
+    fn pass(&self, part: Range<f32>) -> impl FnMut(usize) {
         let mut told = 0;
-        self.layout.pieces(self.text).inspect(move |&(at, _)| {
+        move |at| {
             if at >> 20 > told {
                 told = at >> 20;
-                (self.progress)(at as f32 / self.text.len() as f32);
+                (self.progress)(part.start + (part.end - part.start) * at as f32 / self.text.len() as f32);
             }
-        })
+        }
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> {

@@ -1,5 +1,6 @@
 //! The numbers in a table's cells, however a spreadsheet has spelt them.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -7,21 +8,30 @@ use tideline_expr::Value;
 use tideline_model::ImportSetting::Decimal;
 
 use super::fields::{Field, Row};
+use super::layout::Table;
 use super::remarks::{Fault, Notes, quoted};
+use super::{Dump, SURVEYED};
 
 /// What stands in a cell for a number that is missing.
 const BLANKS: [&str; 8] = ["null", "none", "nan", "na", "n/a", "-", "–", "\\n"];
 
 /// A cell that may be a number, without its sign, currency and spaces.
-struct Spelling {
+struct Spelling<'a> {
     is_negative: bool,
-    digits: String,
+    digits: Cow<'a, str>,
 }
 
-impl Spelling {
-    fn of(cell: &str) -> Option<Self> {
+impl<'a> Spelling<'a> {
+    fn of(cell: &'a str) -> Option<Self> {
         const MINUS: [char; 2] = ['-', '−'];
         const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₪', '₺', '₽', ' '];
+        if cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.' || byte == b',') {
+            return Some(Self { is_negative: false, digits: cell.into() });
+        }
+        // Most text is told at once.
+        if cell.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return None;
+        }
         let cell = cell.trim_matches(CURRENCIES);
         let bracketed = || cell.strip_prefix('(')?.strip_suffix(')');
         let negated = cell.strip_prefix(MINUS).or_else(|| cell.strip_suffix(MINUS)).or_else(bracketed);
@@ -33,37 +43,45 @@ impl Spelling {
             '0'..='9' | '.' | ',' | 'e' | 'E' | '+' | '-' => Some(c),
             _ => None,
         };
-        let digits = unsigned.chars().map(plain).collect::<Option<String>>()?;
-        Some(Self { is_negative: negated.is_some(), digits })
+        let mut digits = String::with_capacity(unsigned.len());
+        unsigned.chars().try_for_each(|c| plain(c).map(|c| digits.push(c)))?;
+        Some(Self { is_negative: negated.is_some(), digits: digits.into() })
     }
 
     /// Its value if `mark` is the decimal mark, and any other mark groups thousands.
-    fn with(&self, mark: char) -> Option<Value> {
-        let (mantissa, exponent) =
-            self.digits.split_at(self.digits.find(['e', 'E']).unwrap_or(self.digits.len()));
-        let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, ""));
-        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-        let mut groups = whole.split([',', '.', ' ']);
+    fn with(&self, mark: u8) -> Option<Value> {
+        let is_digits = |part: &[u8]| part.iter().all(u8::is_ascii_digit);
+        let digits = self.digits.as_bytes();
+        let end = digits.iter().position(|byte| byte.eq_ignore_ascii_case(&b'e')).unwrap_or(digits.len());
+        let point = digits[..end].iter().position(|&byte| byte == mark).unwrap_or(end);
+        let (whole, fraction) = (&digits[..point], &digits[end.min(point + 1)..end]);
+        let mut groups = whole.split(|byte| matches!(byte, b',' | b'.' | b' '));
         let first = groups.next()?;
         let is_grouped = first.len() < whole.len();
         let is_sound = is_digits(first)
             && is_digits(fraction)
             && (first.len() + fraction.len() > 0)
             // `007` is a name.
-            && (!first.starts_with('0') || whole == "0")
+            && (!first.starts_with(b"0") || whole == b"0")
             && (!is_grouped || ((1..=3).contains(&first.len()) && groups.all(|group| group.len() == 3 && is_digits(group))));
-        let mut plain = String::from(if self.is_negative { "-" } else { "" });
-        plain.extend(is_sound.then_some(whole)?.chars().filter(char::is_ascii_digit));
-        if !fraction.is_empty() {
-            plain.extend([".", fraction]);
+        if !is_sound {
+            return None;
         }
-        Value::number(&(plain + exponent))
+        if !self.is_negative && !is_grouped && (point == end || (mark == b'.' && !fraction.is_empty())) {
+            return Value::number(&self.digits);
+        }
+        let mut plain = String::with_capacity(digits.len() + 1);
+        plain.extend(self.is_negative.then_some('-'));
+        plain.extend(self.digits[..point].chars().filter(char::is_ascii_digit));
+        plain.extend((!fraction.is_empty()).then_some('.'));
+        Value::number(&(plain + &self.digits[end - fraction.len()..]))
     }
 
     /// With a decimal point, and with a decimal comma.
     fn readings(&self) -> [Option<Value>; 2] {
-        let with_point = self.with('.');
-        let with_comma = if self.digits.contains(['.', ',']) { self.with(',') } else { with_point.clone() };
+        let with_point = self.with(b'.');
+        let has_mark = self.digits.bytes().any(|byte| byte == b'.' || byte == b',');
+        let with_comma = if has_mark { self.with(b',') } else { with_point.clone() };
         [with_point, with_comma]
     }
 }
@@ -129,23 +147,18 @@ pub struct Numbers {
 
 impl Numbers {
     /// Looks at every cell but the key's, which stays text.
-    pub fn survey(
-        rows: impl Iterator<Item = Row>,
-        key: Option<&Field>,
-        separator: u8,
-        mark: Option<&str>,
-    ) -> Self {
-        let mut columns = FxHashMap::<_, Column>::default();
-        for (name, value) in rows.flatten() {
-            if let Value::Text(cell) = value
-                && !key.is_some_and(|key| key.is(&name))
-            {
-                columns.entry(name).or_default().see(&cell);
-            }
-        }
+    pub fn survey(dump: &Dump, table: &Table, key: Option<&Field>) -> Self {
+        let column = |name: &Rc<str>| (!key.is_some_and(|key| key.is(name))).then(Column::default);
+        let mut columns: Vec<_> = table.names.iter().map(column).collect();
+        let see = |column: usize, cell: &str| columns[column].iter_mut().for_each(|column| column.see(cell));
+        table.texts(dump.text, see).for_each(dump.pass(0.0..SURVEYED));
+        let named =
+            table.names.iter().zip(columns).filter_map(|(name, column)| Some((name.clone(), column?)));
+        let columns: FxHashMap<_, _> = named.collect();
         let numeric = || columns.values().filter(|column| column.is_numeric());
         let shown = is_comma([0, 1].map(|mark| numeric().any(|column| column.marks[mark])));
-        Self { given: mark.map(|mark| mark == "comma"), shown, has_semicolons: separator == b';', columns }
+        let given = dump.settings.get(Decimal).map(|mark| mark == "comma");
+        Self { given, shown, has_semicolons: table.separator == b';', columns }
     }
 
     pub fn read(&self, row: &mut Row, at: usize, notes: &Notes) -> Result<(), Fault> {

@@ -3,23 +3,24 @@
 use std::ops::Range;
 
 use tideline_expr::Value;
-use tideline_model::ImportSetting::{Arrival, BadRows, Decimal, Key, Partition, Time, Topic};
-use tideline_model::{ImportSettings, MAX_OFFSET, MAX_PARTITIONS, Millis};
+use tideline_model::ImportSetting::{Arrival, BadRows, Key, Partition, Time, Topic};
+use tideline_model::{ImportSettings, MAX_OFFSET, MAX_PARTITIONS, Millis, write_literal};
 
-use super::Dump;
 use super::fields::{Field, Row};
 use super::layout::Content;
 use super::numbers::Numbers;
 use super::remarks::{Fault, Notes, quoted};
 use super::roles::{Arrives, Roles};
-use super::script::write_literal;
 use super::starter::Starter;
 use super::times::Times;
+use super::{Dump, READ, SURVEYED};
 
-const MAX_RECORDS: usize = 10_000_000;
+const MAX_RECORDS: usize = tideline_model::Records::MOST;
 const MAX_TOPICS: usize = 100;
 /// Of the records as a scenario writes them. A wide table repeats its headings in every value.
-const MAX_WRITTEN: usize = 400 << 20;
+const MAX_WRITTEN: usize = 500 << 20;
+/// What a line has beside its key and value, if that is a date and a partition.
+const LINE_OVERHEAD: usize = 44;
 
 /// Kept small, since a dump has millions.
 #[derive(Clone)]
@@ -87,9 +88,7 @@ impl<'a> Reader<'a> {
             let message = "Redpanda Console's CSV turns commas into semicolons, and writes null, 0 and false alike; its JSON export loses nothing";
             notes.whole(message, &[]);
         }
-        let numbers = table.map(|table| {
-            Numbers::survey(dump.rows(), roles.key.as_ref(), table.separator, dump.settings.get(Decimal))
-        });
+        let numbers = table.map(|table| Numbers::survey(dump, table, roles.key.as_ref()));
         if let Some(numbers) = &numbers {
             // What is wrong with a row is said when it is read in earnest.
             sample.retain_mut(|row| numbers.read(row, 0, &Notes::default()).is_ok());
@@ -118,7 +117,9 @@ impl<'a> Reader<'a> {
 
     pub fn read(mut self) -> Result<Records, Fault> {
         let (dump, mut ends) = (self.dump, Vec::new());
+        let mut pass = dump.pass(if self.numbers.is_some() { SURVEYED..READ } else { 0.0..READ });
         for (at, content) in dump.pieces() {
+            pass(at);
             let outcome = match content {
                 Content::Row(row) => self.add(row, at),
                 Content::Broken(cause) => Err(Fault::new(cause).see(&[BadRows])),
@@ -173,7 +174,7 @@ impl<'a> Reader<'a> {
         let offset =
             whole(&of(&roles.offset, &row), "offset", MAX_OFFSET).map_err(|fault| fault.see(&[BadRows]))?;
         let key = of(&roles.key, &row);
-        if matches!(&key, Value::Text(key) if key.contains(char::REPLACEMENT_CHARACTER)) {
+        if matches!(&key, Value::Text(key) if !key.is_ascii() && key.contains(char::REPLACEMENT_CHARACTER)) {
             let message = format!(
                 "the key {} is not UTF-8 text: save the dump as UTF-8, or print it with a key deserializer",
                 quoted(key)
@@ -200,10 +201,10 @@ impl<'a> Reader<'a> {
         write_literal(key, written);
         written.push('\t');
         write_literal(value, written);
-        if written[start..].contains(char::REPLACEMENT_CHARACTER) {
+        if !written[start..].is_ascii() && written[start..].contains(char::REPLACEMENT_CHARACTER) {
             self.notes.row(at, "bytes that are not UTF-8 text are replaced by \u{fffd}");
         }
-        if list.len() == MAX_RECORDS || written.len() > MAX_WRITTEN {
+        if list.len() == MAX_RECORDS || written.len() + list.len() * LINE_OVERHEAD > MAX_WRITTEN {
             return Err(Fault::new(format!(
                 "a dump may make {MAX_RECORDS} records or {} MiB of them at most",
                 MAX_WRITTEN >> 20

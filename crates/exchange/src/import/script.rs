@@ -1,55 +1,58 @@
 //! The records as a scenario's text.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use tideline_expr::Value;
 use tideline_model::ImportSetting::{Partitions, Topic};
 use tideline_model::{
-    ATTACHMENT_SUFFIX, ImportSettings, MAX_PARTITIONS, Millis, Notation, Preview, TimeStyle,
+    ATTACHMENT_SUFFIX, ImportSettings, MAX_PARTITIONS, Millis, Notation, Preview, RecordLine, TimeStyle,
+    write_literal,
 };
 
 use super::reader::{Record, Records};
 use super::remarks::{Fault, Notes, quoted};
 
 /// More than this makes the editor slow, and a link too long.
-const MOST_RECORDS_IN_TEXT: u32 = 2000;
+const MOST_RECORDS_IN_TEXT: usize = 2000;
 const MOST_BYTES_IN_TEXT: usize = 400_000;
 const ROWS_IN_PREVIEW: usize = 6;
+const BYTES_IN_PIECE: usize = 1 << 20;
 
 pub struct Script {
     /// What the scenario says of its arrival times.
     preamble: &'static str,
     blocks: Vec<Block>,
     query: String,
-    records: u32,
+    records: Records,
+    notation: Notation,
 }
 
 struct Block {
     /// As it must be typed.
     topic: String,
     partitions: u16,
-    lines: String,
+    /// Places in `Records::list`.
+    records: Range<usize>,
 }
 
 impl Script {
     pub(super) fn new(
-        records: &Records,
+        records: Records,
         settings: &ImportSettings,
         notes: &Notes,
         preview: &mut Preview,
     ) -> Result<Self, Fault> {
         let notation = Notation { style: TimeStyle::suiting(records.list[0].time), origin: 0 };
         let by_topic: Vec<_> = records.list.chunk_by(|a, b| a.topic == b.topic).collect();
-        let mut blocks = Vec::new();
+        let mut blocks = Vec::<Block>::new();
         for list in &by_topic {
             let (name, known) = &records.topics[usize::from(list[0].topic)];
             let partitions = partitions(*known, settings, notes)?;
-            // Offsets say nothing of a partition that the key is to pick.
-            let has_offsets = partitions == 1 || list[0].partition.is_some();
-            let lines = lines(records, list, notation, partitions, has_offsets);
+            let first = blocks.last().map_or(0, |above| above.records.end);
             let mut topic = String::new();
             write_literal(&name.as_str().into(), &mut topic);
-            blocks.push(Block { topic, partitions, lines });
+            blocks.push(Block { topic, partitions, records: first..first + list.len() });
         }
         let fullest = (0..blocks.len()).rev().max_by_key(|&index| by_topic[index].len()).unwrap_or(0);
         let is_free = |name: &String| blocks.iter().all(|block| block.topic != *name);
@@ -63,7 +66,7 @@ impl Script {
         preview.rows = by_topic[fullest]
             .iter()
             .take(ROWS_IN_PREVIEW)
-            .map(|record| cells(records, record, notation))
+            .map(|record| cells(&records, record, notation))
             .collect();
         preview.chosen.set(Partitions, blocks[fullest].partitions.to_string());
         preview.chosen.set(Topic, &records.topics[usize::from(by_topic[fullest][0].topic)].0);
@@ -72,43 +75,75 @@ impl Script {
         } else {
             "# The dump has no arrival times. Each record is assumed to arrive at its event\n# time, or right after the line above it if that is later.\n"
         };
-        Ok(Self { preamble, blocks, query, records: preview.records })
+        Ok(Self { preamble, blocks, query, records, notation })
     }
 
     fn is_large(&self) -> bool {
-        self.records > MOST_RECORDS_IN_TEXT
-            || self.blocks.iter().map(|block| block.lines.len()).sum::<usize>() > MOST_BYTES_IN_TEXT
+        let lines = || self.blocks.iter().flat_map(|block| self.lines(block));
+        self.records.list.len() > MOST_RECORDS_IN_TEXT
+            || lines().map(|piece| piece.len()).sum::<usize>() > MOST_BYTES_IN_TEXT
     }
 
-    /// A scenario with all its records.
-    pub fn whole(&self) -> String {
-        self.text(|_, block, text| text.extend(["\n", &block.lines]))
+    /// A scenario with all its records, in pieces.
+    pub fn whole(&self) -> impl Iterator<Item = String> {
+        let blocks = self.blocks.iter().flat_map(|block| {
+            [self.head(block) + "\n"].into_iter().chain(self.lines(block)).chain(["\n".into()])
+        });
+        blocks.chain([self.query.clone()])
     }
 
-    /// A scenario and, if its records are many, the attachments that hold them. Their names start with `stem`.
-    pub fn into_files(self, stem: &str) -> (String, Vec<(String, String)>) {
+    /// A scenario and, if its records are many, the attachments that hold them. Each comes in pieces, with a
+    /// name that starts with `stem`.
+    pub fn files(&self, stem: &str) -> (String, Vec<(String, impl Iterator<Item = String> + use<'_>)>) {
+        let (mut text, mut files) = (String::new(), Vec::new());
         if !self.is_large() {
-            return (self.whole(), Vec::new());
+            return (self.whole().collect(), files);
         }
-        let name = |index: usize| {
-            format!(
-                "{stem}{}{ATTACHMENT_SUFFIX}",
-                if index == 0 { String::new() } else { format!("-{}", index + 1) }
-            )
-        };
-        let text =
-            self.text(|index, _, text| _ = writeln!(text, " file={}", Value::from(name(index)).to_json()));
-        (text, self.blocks.into_iter().enumerate().map(|(index, block)| (name(index), block.lines)).collect())
+        for (number, block) in (1..).zip(&self.blocks) {
+            let name = if number == 1 {
+                format!("{stem}{ATTACHMENT_SUFFIX}")
+            } else {
+                format!("{stem}-{number}{ATTACHMENT_SUFFIX}")
+            };
+            _ = writeln!(text, "{} file={}\n", self.head(block), Value::from(name.as_str()).to_json());
+            files.push((name, self.lines(block)));
+        }
+        (text + &self.query, files)
     }
 
-    fn text(&self, end_send: impl Fn(usize, &Block, &mut String)) -> String {
-        let mut text = String::new();
-        for (index, block @ Block { topic, partitions, .. }) in self.blocks.iter().enumerate() {
-            _ = write!(text, "topic {topic} partitions={partitions}\n\n{}send {topic}", self.preamble);
-            end_send(index, block, &mut text);
-            text.push('\n');
-        }
-        text + &self.query
+    fn head(&self, Block { topic, partitions, .. }: &Block) -> String {
+        format!("topic {topic} partitions={partitions}\n\n{}send {topic}", self.preamble)
+    }
+
+    /// Settings are written only where a record departs from what the language assumes.
+    fn lines<'a>(&'a self, block: &'a Block) -> impl Iterator<Item = String> + use<'a> {
+        let list = &self.records.list[block.records.clone()];
+        // Offsets say nothing of a partition that the key is to pick.
+        let has_offsets = block.partitions == 1 || list[0].partition.is_some();
+        let (mut list, mut above, mut next_offsets) =
+            (list.iter(), Millis::MIN, vec![0; block.partitions.into()]);
+        std::iter::from_fn(move || {
+            let mut piece = String::new();
+            while piece.len() < BYTES_IN_PIECE
+                && let Some(record) = list.next()
+            {
+                let (key, value) = self.records.key_and_value(record);
+                let next = &mut next_offsets[usize::from(record.partition.unwrap_or(0))];
+                let line = RecordLine {
+                    time: record.time,
+                    key,
+                    value,
+                    partition: record.partition.filter(|_| block.partitions > 1),
+                    offset: record
+                        .offset
+                        .filter(|&offset| has_offsets && std::mem::replace(next, offset + 1) != offset),
+                    arrives: Some(record.arrives).filter(|&arrives| arrives != record.time.max(above)),
+                };
+                line.write(self.notation, &mut piece);
+                above = record.arrives;
+            }
+            (!piece.is_empty()).then_some(piece)
+        })
     }
 }
 
@@ -130,37 +165,6 @@ fn partitions(known: u16, settings: &ImportSettings, notes: &Notes) -> Result<u1
     })
 }
 
-/// Settings are written only where a record departs from what the language assumes.
-fn lines(
-    records: &Records,
-    list: &[Record],
-    notation: Notation,
-    partitions: u16,
-    has_offsets: bool,
-) -> String {
-    let (mut lines, mut above) = (String::new(), Millis::MIN);
-    let mut next_offsets = vec![0; partitions.into()];
-    for record in list {
-        let (key, value) = records.key_and_value(record);
-        lines.extend(["  ", &notation.instant(record.time), "  ", key, "  ", value]);
-        if let Some(partition) = record.partition.filter(|_| partitions > 1) {
-            _ = write!(lines, "  partition={partition}");
-        }
-        let next = &mut next_offsets[usize::from(record.partition.unwrap_or(0))];
-        if let Some(offset) =
-            record.offset.filter(|&offset| has_offsets && std::mem::replace(next, offset + 1) != offset)
-        {
-            _ = write!(lines, "  offset={offset}");
-        }
-        if record.arrives != record.time.max(above) {
-            _ = write!(lines, "  arrives={}", notation.instant(record.arrives));
-        }
-        above = record.arrives;
-        lines.push('\n');
-    }
-    lines
-}
-
 fn cells(records: &Records, record: &Record, notation: Notation) -> [String; 5] {
     let (key, value) = records.key_and_value(record);
     let short = |text: &str| text.chars().take(200).collect();
@@ -172,18 +176,4 @@ fn cells(records: &Records, record: &Record, notation: Notation) -> [String; 5] 
         number(record.partition.map(i64::from)),
         number(record.offset),
     ]
-}
-
-/// As a bare word if it can be nothing but that text, and otherwise as JSON.
-pub fn write_literal(value: &Value, out: &mut String) {
-    match value {
-        Value::Text(text)
-            if text.starts_with(char::is_alphabetic)
-                && text.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
-                && !matches!(&**text, "null" | "true" | "false") =>
-        {
-            out.push_str(text);
-        }
-        _ => value.write_json(out),
-    }
 }

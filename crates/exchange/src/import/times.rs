@@ -57,7 +57,10 @@ impl TimeField {
     fn of(&self, row: &Row) -> Value {
         match (self.field.of(row), &self.time_of_day) {
             (day, Some(time)) => format!("{day} {}", time.of(row)).into(),
-            (Value::Text(text), None) => Value::number(text.trim()).unwrap_or_else(|| text.trim().into()),
+            (Value::Text(text), None) => {
+                let text = text.trim();
+                (!text.contains(':')).then(|| Value::number(text)).flatten().unwrap_or_else(|| text.into())
+            }
             (value, None) => value.clone(),
         }
     }

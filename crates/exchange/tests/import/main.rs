@@ -23,7 +23,11 @@ fn attempt(dump: &str, settings: &str) -> Import {
 }
 
 fn scenario(dump: &str, settings: &str) -> String {
-    attempt(dump, settings).outcome.unwrap_or_else(|cause| panic!("{}\n{dump}", cause.message)).whole()
+    attempt(dump, settings)
+        .outcome
+        .unwrap_or_else(|cause| panic!("{}\n{dump}", cause.message))
+        .whole()
+        .collect()
 }
 
 fn run(dump: &str, settings: &str) -> Session {

@@ -1,3 +1,9 @@
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use tideline_exchange::import::glimpse;
+use tideline_workbench::Loader;
+
 use super::*;
 
 fn query(dump: &str) -> String {
@@ -41,10 +47,10 @@ fn many_records_become_an_attachment_that_runs_alike() {
         dump + &format!("{},k{},{n}\n", DAY + n * 7919 % 5000, n % 3)
     });
     let script = attempt(&dump, "").outcome.unwrap();
-    let (text, mut files) = script.into_files("loads");
+    let (text, mut files) = script.files("loads");
     let (name, lines) = files.remove(0);
     assert!(text.contains("send records file=\"loads.records\"\n") && text.len() < 500);
-    let records = tideline_workbench::load(&name, lines).finish().unwrap();
+    let records = Rc::new(Loader::new(&name, lines.collect::<String>().as_bytes()).finish().unwrap());
     let parsed = tideline_workbench::read_with(&text, &|_| Some(records.clone()));
     let csv = |session: Session| {
         let mut out = Vec::new();
@@ -54,4 +60,16 @@ fn many_records_become_an_attachment_that_runs_alike() {
     assert_eq!(csv(tideline_workbench::start_parsed(&text, parsed).finish().unwrap()), csv(run(&dump, "")));
     let errors = tideline_workbench::start(&text).finish().err().unwrap();
     assert_eq!(errors[0].message, "`loads.records` is not attached");
+}
+
+#[test]
+fn a_long_dump_is_glimpsed_first_and_its_progress_only_rises() {
+    let row = format!("{DAY},van,1.5,{}\n", "x".repeat(200));
+    let dump = format!("ts,key,kg,note\n{}", row.repeat(15_000));
+    let (settings, told) = (ImportSettings::default(), RefCell::new(Vec::new()));
+    let whole = import(&dump, &settings, &|done| told.borrow_mut().push(done)).preview;
+    let start = glimpse(&dump, &settings).unwrap();
+    assert_eq!((start.rows, start.fields, start.chosen), (whole.rows, whole.fields, whole.chosen));
+    assert!(told.borrow().len() > 3 && told.borrow().is_sorted());
+    assert_eq!(glimpse(&dump[..5000], &settings), None);
 }

@@ -94,7 +94,6 @@ impl<'a> Block<'a> {
         let (send, index) = scenario
             .sends
             .iter()
-            .filter(|send| send.file.is_none())
             .find_map(|send| Some((send, send.records.iter().position(|record| record.span == span)?)))?;
         let arrivals = send.records.iter().scan(Millis::MIN, |above, record| {
             *above = record.arrival(*above);

@@ -108,7 +108,8 @@ fn lacking_records(
     text: &str,
     scenario: &Scenario,
 ) -> Option<Diagnostic> {
-    let is_sent = |topic| scenario.sends.iter().any(|send| send.topic == topic && !send.records.is_empty());
+    let is_sent =
+        |topic| scenario.sends.iter().any(|send| send.topic == topic && send.all().next().is_some());
     let (draft, query) = block
         .drafts
         .iter()
@@ -133,7 +134,7 @@ fn lacking_records(
 /// A getter that no record has a field for may be a method that computes something, and must not pass for null.
 fn lacking_field(block: &Block, queries: &[Query], scenario: &Scenario) -> Option<Diagnostic> {
     let sends = scenario.sends.iter().filter(|send| queries.iter().any(|query| query.from == send.topic));
-    let records = || sends.clone().flat_map(|send| send.records.iter());
+    let records = || sends.clone().flat_map(|send| send.all());
     if records().next().is_none()
         || records().nth(SEARCHED).is_some()
         || queries.iter().any(|query| is_fed(query.from, scenario))
@@ -142,8 +143,8 @@ fn lacking_field(block: &Block, queries: &[Query], scenario: &Scenario) -> Optio
     }
     let mut names = Vec::new();
     records()
-        .flat_map(|record| [&record.key].into_iter().chain(&record.value))
-        .for_each(|value| gather(value, &mut names));
+        .flat_map(|record| [record.key].into_iter().chain(record.value))
+        .for_each(|value| gather(&value, &mut names));
     let is_of_records = |it: &&Reading| {
         !it.is_declared
             || (mentions(&it.within, |it| *it == Expr::Value)

@@ -141,10 +141,11 @@ fn terms(scenario: &Scenario) -> Vec<Entry> {
     let values = scenario
         .sends
         .iter()
-        .flat_map(|send| send.records.iter().take(SAMPLE))
-        .filter_map(|record| record.value.as_ref());
+        .flat_map(|send| send.all().take(SAMPLE))
+        .filter_map(|record| record.value)
+        .collect::<Vec<_>>();
     let objects =
-        values.filter_map(|value| if let Value::Object(fields) = value { Some(fields) } else { None });
+        values.iter().filter_map(|value| if let Value::Object(fields) = value { Some(fields) } else { None });
     let fields: BTreeSet<&str> = objects.flat_map(|fields| fields.iter().map(|(name, _)| &**name)).collect();
     let fields = fields.into_iter().map(|name| entry(name, "A field of the value."));
     let parts = [entry("key", "The record's key."), entry("value", "The record's value.")];

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use tideline_model::{Diagnostic, Record, Records, Send, Spanned, TimeStyle};
+use tideline_model::{Attachment, Diagnostic, Record, Records, Send, Spanned, TimeStyle};
 
 use super::Parser;
 use super::form::Block;
 use super::scanner::starts_with_number;
 
 /// Gives the records of an attachment, if the shell has it.
-pub type Attached<'a> = dyn Fn(&str) -> Option<Records> + 'a;
+pub type Attached<'a> = dyn Fn(&str) -> Option<Rc<Records>> + 'a;
 
 /// Reads whole lines of an attachment, up to the first error. Its times count from the Unix epoch.
 pub fn records(lines: &str) -> Result<Vec<Record>, Diagnostic> {
@@ -28,20 +28,20 @@ pub fn records(lines: &str) -> Result<Vec<Record>, Diagnostic> {
             return Err(parser.diagnostics.swap_remove(0));
         }
     }
-    Ok(Rc::unwrap_or_clone(parser.scenario.sends.swap_remove(0).records))
+    Ok(parser.scenario.sends.swap_remove(0).records)
 }
 
 impl Parser<'_> {
-    pub(super) fn attached(&mut self, file: &Spanned<String>) -> Option<Records> {
+    pub(super) fn attached(&mut self, file: Spanned<String>) -> Attachment {
         let missing = || {
             Diagnostic::error(file.span, format!("`{}` is not attached", file.value)).with_hint(
                 "drop that file or its dump on the page, or run a scenario file that lies beside it; \
                  a link never brings or reads a file",
             )
         };
-        let records = self.accept((self.attached)(&file.value).ok_or_else(missing))?;
+        let records = self.accept((self.attached)(&file.value).ok_or_else(missing)).unwrap_or_default();
         let style = &mut self.scenario.notation.style;
-        *style = records.first().map_or(*style, |record| TimeStyle::suiting(record.timestamp).max(*style));
-        Some(records)
+        *style = records.timestamps.first().map_or(*style, |&time| TimeStyle::suiting(time).max(*style));
+        Attachment { name: file.value, span: file.span, records }
     }
 }

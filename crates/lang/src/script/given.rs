@@ -60,8 +60,8 @@ impl Given {
                 length => Ok(Self::Duration(length)),
             },
             Takes::Whole(min, max) => {
-                let number =
-                    word.text.replace('_', "").parse().ok().filter(|number| (min..=max).contains(number));
+                let number = word.text.parse().or_else(|_| word.text.replace('_', "").parse());
+                let number = number.ok().filter(|number| (min..=max).contains(number));
                 let wanted =
                     || refuse(&format!("a whole number from {min} to {max}"), &2.clamp(min, max).to_string());
                 number.map(Self::Whole).ok_or_else(wanted)

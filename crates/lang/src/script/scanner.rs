@@ -100,12 +100,12 @@ impl<'a> Scanner<'a> {
 
     pub fn item(&mut self) -> Option<Result<Item<'a>, Diagnostic>> {
         let mut ahead = *self;
-        let name = ahead.bare()?;
-        let is_name = name.text.starts_with(|c: char| c.is_alphabetic() || c == '_');
-        if !(is_name && ahead.has_more() && ahead.rest().starts_with('=')) {
-            self.at = name.span.range().start;
+        self.at = ahead.has_more().then_some(ahead.at)?;
+        let may_be_name = self.rest().starts_with(|c: char| c.is_alphabetic() || c == '_');
+        let name = may_be_name.then(|| ahead.bare()).flatten();
+        let Some(name) = name.filter(|_| ahead.has_more() && ahead.rest().starts_with('=')) else {
             return Some(self.value(None));
-        }
+        };
         self.at = ahead.at + 1;
         if !self.has_more() {
             let error = Diagnostic::error(name.span, format!("`{}=` has no value", name.text));

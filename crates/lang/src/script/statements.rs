@@ -1,7 +1,5 @@
 //! The statements about the whole scenario, about topics, and that send records.
 
-use std::rc::Rc;
-
 use tideline_model::{Diagnostic, EndOfInput, Holdup, Partitioner, Record, Send};
 
 use super::line::{literal, millis, whole, word};
@@ -96,9 +94,8 @@ pub fn holdup(parser: &mut Parser, line: &Line) -> Option<()> {
 
 pub fn send(parser: &mut Parser, line: &Line) -> Option<()> {
     let topic = parser.topic(&line.name("topic")?);
-    let file = line.name("file");
-    let records = file.as_ref().and_then(|file| parser.attached(file)).unwrap_or_default();
-    parser.scenario.sends.push(Send { topic, records, file });
+    let file = line.name("file").map(|file| parser.attached(file));
+    parser.scenario.sends.push(Send { topic, records: Vec::new(), file });
     Some(())
 }
 
@@ -109,7 +106,7 @@ pub fn record(parser: &mut Parser, line: &Line) -> Option<()> {
         parser.report(error.with_hint("put another `send` line, without `file=`, above this record"));
         return None;
     }
-    Rc::make_mut(&mut send.records).push(Record {
+    send.records.push(Record {
         span: line.span,
         timestamp: line.get("time", millis)?,
         arrives: line.get("arrives", millis),

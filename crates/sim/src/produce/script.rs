@@ -2,7 +2,8 @@
 
 use tideline_core::Arrange;
 use tideline_model::{
-    Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId, arrival,
+    Attachment, Diagnostic, Generator, Millis, Moment, Record, Scenario, Send, Span, Spanned, Topic, TopicId,
+    arrival,
 };
 
 use super::generate;
@@ -14,6 +15,7 @@ const MAX_RECORDS: u64 = 20_000_000;
 #[derive(Clone, Copy)]
 enum Block<'a> {
     Written(&'a Send),
+    Attached(TopicId, &'a Attachment),
     /// With its index among the generators.
     Generated(&'a Generator, usize),
 }
@@ -27,9 +29,10 @@ pub struct Script<'a> {
 
 impl<'a> Script<'a> {
     pub fn new(scenario: &'a Scenario) -> Result<Self, Diagnostic> {
-        let sends = scenario.sends.iter();
-        let written =
-            sends.filter_map(|send| Some((send.span_of(send.records.first()?), Block::Written(send))));
+        let written = scenario.sends.iter().filter_map(|send| match &send.file {
+            Some(file) => Some((file.span, Block::Attached(send.topic, file))),
+            None => Some((send.records.first()?.span, Block::Written(send))),
+        });
         let generators = scenario.generators.iter().enumerate();
         let generated =
             generators.map(|(index, generator)| (generator.span, Block::Generated(generator, index)));
@@ -40,6 +43,7 @@ impl<'a> Script<'a> {
         for (span, block) in unplaced {
             let (records, items) = match block {
                 Block::Written(send) => (send.records.len() as u64, 0),
+                Block::Attached(_, file) => (file.records.len() as u64, 0),
                 Block::Generated(generator, _) => (generate::count(generator), generate::items(generator)),
             };
             load = load.saturating_add(records.max(items));
@@ -68,6 +72,7 @@ impl<'a> Script<'a> {
             };
             match block {
                 Block::Written(send) => outbox.send_written(send, pace).await?,
+                Block::Attached(_, file) => outbox.send_attached(file, pace).await?,
                 Block::Generated(_, index) => generate::send(self.scenario, index, &mut outbox, pace).await?,
             }
         }
@@ -79,21 +84,19 @@ impl<'a> Script<'a> {
         self.blocks[self.blocks.partition_point(|&(first, _)| first <= place) - 1]
     }
 
-    /// The record at a place and its block, unless it is generated.
-    #[inline]
-    fn sent(&self, place: u32) -> Option<(&'a Send, &'a Record)> {
-        let (first, Block::Written(send)) = self.block(place) else { return None };
-        Some((send, &send.records[(place - first) as usize]))
-    }
-
     /// The record at a place, if it is written out in the scenario's own text.
     #[inline]
     pub fn record(&self, place: u32) -> Option<&'a Record> {
-        self.sent(place).filter(|(send, _)| send.file.is_none()).map(|(_, record)| record)
+        let (first, Block::Written(send)) = self.block(place) else { return None };
+        Some(&send.records[(place - first) as usize])
     }
 
+    #[inline]
     pub fn offset(&self, place: u32) -> Option<i64> {
-        self.sent(place)?.1.offset
+        match self.block(place) {
+            (first, Block::Attached(_, file)) => file.records.offsets.get((place - first) as usize),
+            _ => self.record(place)?.offset,
+        }
     }
 
     /// The line that sends a record, and the partition that it names.
@@ -103,8 +106,9 @@ impl<'a> Script<'a> {
             (_, Block::Generated(generator, _)) => (generator.span, generator.partition),
             (first, Block::Written(send)) => {
                 let record = &send.records[(place - first) as usize];
-                (send.span_of(record), record.partition)
+                (record.span, record.partition)
             }
+            (first, Block::Attached(_, file)) => (file.span, partition(file, (place - first) as usize)),
         }
     }
 
@@ -121,9 +125,15 @@ impl Block<'_> {
     fn topic(self) -> TopicId {
         match self {
             Self::Written(send) => send.topic,
+            Self::Attached(topic, _) => topic,
             Self::Generated(generator, _) => generator.topic,
         }
     }
+}
+
+#[inline]
+fn partition(file: &Attachment, row: usize) -> Option<Spanned<u16>> {
+    file.records.partitions.get(row).map(|value| Spanned { value, span: file.span })
 }
 
 /// Generated records, with an item for each in every column.
@@ -146,14 +156,31 @@ pub struct Outbox<'a> {
 impl Outbox<'_> {
     async fn send_written(&mut self, send: &Send, pace: &Pace) -> Result<(), Diagnostic> {
         let records = &send.records;
-        let placed = |error: Diagnostic| Diagnostic {
-            span: send.file.as_ref().map_or(error.span, |file| file.span),
-            ..error
-        };
         for batch in Pace::batches(records.len()) {
-            records[batch.clone()].iter().try_for_each(|record| self.send(record)).map_err(placed)?;
+            records[batch.clone()].iter().try_for_each(|record| self.send(record))?;
             pace.after(batch, records.len()).await;
         }
+        Ok(())
+    }
+
+    /// The log shares the attachment's values, so that a run copies none.
+    async fn send_attached(&mut self, file: &Attachment, pace: &Pace) -> Result<(), Diagnostic> {
+        let records = &*file.records;
+        let mut clock = Vec::with_capacity(records.len());
+        for batch in Pace::batches(records.len()) {
+            for row in batch.clone() {
+                clock.push(self.arrive(
+                    records.arrives.get(row),
+                    records.timestamps[row],
+                    partition(file, row),
+                )?);
+            }
+            pace.after(batch, records.len()).await;
+        }
+        let key = records.keys.map(|key| self.log.keys.intern(&key));
+        let tag = |row| Tag { omitted: records.omitted.get(row).is_some(), ..Tag::default() };
+        self.log.extend(self.place, [&clock, &records.timestamps], &key, &records.values, tag);
+        self.place += records.len() as u32;
         Ok(())
     }
 
@@ -178,23 +205,32 @@ impl Outbox<'_> {
             super::placement::require(self.topic, partition, earliest)?;
         }
         let values = value.clone().unwrap_or(Column::Same(1.into(), key.len()));
-        self.log.extend(
-            self.place,
-            [&clock, timestamp],
-            key,
-            &values,
-            Tag { omitted: value.is_none(), ..Tag::default() },
-        );
+        self.log.extend(self.place, [&clock, timestamp], key, &values, |_| Tag {
+            omitted: value.is_none(),
+            ..Tag::default()
+        });
         self.log.reserve(to_come);
         self.place += key.len() as u32;
         Ok(())
     }
 
-    fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
-        let clock = record.arrival(self.last);
-        if let Some(partition) = record.partition {
-            super::placement::require(self.topic, partition, clock)?;
+    /// When the next written record arrives. Its partition must exist by then.
+    #[inline]
+    fn arrive(
+        &mut self,
+        arrives: Option<Millis>,
+        timestamp: Millis,
+        partition: Option<Spanned<u16>>,
+    ) -> Result<Millis, Diagnostic> {
+        self.last = arrival(arrives, timestamp, self.last);
+        if let Some(partition) = partition {
+            super::placement::require(self.topic, partition, self.last)?;
         }
+        Ok(self.last)
+    }
+
+    fn send(&mut self, record: &Record) -> Result<(), Diagnostic> {
+        let clock = self.arrive(record.arrives, record.timestamp, record.partition)?;
         let key = self.log.keys.intern(&record.key);
         self.log.push(Entry {
             moment: Moment { clock, arrived: self.place },
@@ -204,7 +240,7 @@ impl Outbox<'_> {
             tag: Tag { omitted: record.value.is_none(), ..Tag::default() },
             window: None,
         });
-        (self.last, self.place) = (clock, self.place + 1);
+        self.place += 1;
         Ok(())
     }
 }

@@ -79,7 +79,7 @@ impl Feed {
         let is_as_it_was = matches!((grouper.grouping, &key, &sheet.kept), (Grouping::ByKey, Key::Own, None))
             && !input.keys.has_nameless()
             && (plan.null_keys != NullKeys::Keep || !input.key.contains(&NULL_KEY))
-            && !(plan.drops_null_values && sheet.value.loose().contains(&Value::Null));
+            && !(plan.drops_null_values && sheet.value.may_have(Value::is_null));
         for row in 0..if is_as_it_was { 0 } else { input.len() } {
             match sheet.keeps(row) {
                 true => grouper.add(row, key.of(input, row).as_ref(), sheet.value.is_null(row)),

@@ -152,7 +152,7 @@ impl<'a> General<'a> {
         let columns =
             |field: &Field| field.call.args.iter().map(|argument| feed.argument(argument)).collect();
         let columns: Vec<Vec<_>> = fields.iter().map(columns).collect();
-        let rounds = |column: &&Column| column.loose().iter().any(|value| matches!(value, Value::Double(_)));
+        let rounds = |column: &&Column| column.may_have(|value| matches!(value, Value::Double(_)));
         let is_order_free =
             fields.iter().all(|field| field.call.is_order_free()) && !columns.iter().flatten().any(rounds);
         Self { fields, columns, is_order_free, arguments: RefCell::default(), fault: RefCell::default() }

@@ -82,7 +82,7 @@ impl QueryRun {
         };
         let source = (&scenario.topics[query.from], input.clone());
         let mut aggregator = Aggregator::new(query, aggregation, plan, source, key_format, pace).await?;
-        if scenario.sends.iter().flat_map(|send| send.records.iter()).any(|record| record.value.is_none()) {
+        if scenario.sends.iter().any(|send| send.omits_values()) {
             refuse_omitted_values(aggregation, &aggregator.feed)?;
         }
         let Aggregated { results, decisions, stop, lowest_time } =

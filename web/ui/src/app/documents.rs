@@ -6,7 +6,8 @@ use tideline_protocol::{Reply, decode};
 use wasm_bindgen::prelude::*;
 
 use super::App;
-use crate::action::Action;
+use crate::action::{Action, Taken};
+use crate::drafts::{Saved, Work};
 use crate::guide::Guide;
 use crate::host::window;
 use crate::panels::Sharing;
@@ -16,9 +17,13 @@ use crate::{FIRST_LESSON, drafts};
 impl App {
     pub(super) fn open_first(&mut self) {
         let is_embed = self.state.embedding.is_some();
-        let own = if is_embed { None } else { self.host.packed_text().or_else(|| self.drafts.restore()) };
+        let own = if is_embed {
+            None
+        } else {
+            self.host.packed_text().as_deref().map(Work::new).or_else(|| self.drafts.restore())
+        };
         if !self.open_link() && !is_embed {
-            self.open(own.as_deref().unwrap_or(FIRST_LESSON));
+            self.resume(own.unwrap_or_else(|| Work::new(FIRST_LESSON)));
         }
         let opening = self.host.opening().filter(|_| self.state.text == FIRST_LESSON);
         for reply in opening.and_then(|bytes| decode::<Vec<Reply>>(&bytes)).unwrap_or_default() {
@@ -56,29 +61,37 @@ impl App {
     }
 
     pub(super) fn open_lesson(&mut self, index: usize) {
-        self.turn_to(&self.state.lessons[index].text(), None);
+        let lesson = Work::new(&self.state.lessons[index].text());
+        self.turn_to(&lesson, None);
+        self.resume(lesson);
     }
 
     pub(super) fn open_draft(&mut self, key: &str) {
         if let Some(draft) = drafts::read(key) {
-            self.turn_to(&draft.text, Some(key));
+            self.turn_to(&draft.work, Some(key));
+            self.resume(draft.work);
         }
     }
 
-    /// Unlike a lesson, it is nowhere else to be had, so it is a draft at once.
-    pub(super) fn open_own(&mut self, text: &str) {
-        self.turn_to(text, None);
-        self.state.unsaved = !self.drafts.save(&self.state.text);
-    }
-
-    /// These are real records, so their link leaves out what it can unless asked.
-    pub(super) fn open_import(&mut self, text: &str) {
-        self.open_own(text);
-        self.state.sharing.redaction.fields = true;
+    /// Unlike a lesson, what was dropped is nowhere else to be had, so it is a draft at once.
+    pub(super) fn take(&mut self, scenario: Option<Taken>, files: Vec<u32>) {
+        if let Some(Taken::Saved(text) | Taken::Imported(text)) = &scenario {
+            self.turn_to(&Work::new(text), None);
+            self.begin(text);
+        }
+        // These are real records, so what is shared leaves out what it can unless asked.
+        self.state.sharing.redaction.fields |= matches!(scenario, Some(Taken::Imported(_)));
+        self.state.inbox.attach(files);
+        self.save_draft();
+        self.run();
     }
 
     pub(super) fn delete_draft(&mut self, key: &str) {
+        let had_attachments = drafts::read(key).is_some_and(|draft| !draft.work.attachments.is_empty());
         drafts::delete(key);
+        if had_attachments {
+            self.keep_attachments();
+        }
         self.state.drafts.retain(|draft| draft.key != key);
     }
 
@@ -94,9 +107,26 @@ impl App {
         if self.state.embedding.is_some() {
             return false;
         }
+        self.save_draft()
+    }
+
+    /// Says whether the page has something else to say about that than before.
+    fn save_draft(&mut self) -> bool {
         leave_link();
-        let unsaved = !self.drafts.save(&self.state.text);
-        std::mem::replace(&mut self.state.unsaved, unsaved) != unsaved
+        let work = Work { text: self.state.text.clone(), attachments: self.host.attachments().ids() };
+        let saved = self.drafts.save(&work);
+        if saved == Saved::WithOtherAttachments {
+            self.keep_attachments();
+        }
+        std::mem::replace(&mut self.state.unsaved, saved == Saved::Not) != (saved == Saved::Not)
+    }
+
+    /// The drafts are asked at the last moment, since another tab may just have added one.
+    fn keep_attachments(&self) {
+        let (wanted, send) =
+            (Closure::<dyn Fn() -> Vec<String>>::new(drafts::attachments), self.send.clone());
+        let done = Closure::once_into_js(move |is_kept| send.emit(Action::Kept(is_kept)));
+        self.host.attachments().keep(&wanted.into_js_value(), &done);
     }
 
     pub(super) fn copy(&self, text: &str) {
@@ -104,26 +134,44 @@ impl App {
         self.host.copy(text, &Closure::once_into_js(move || send.emit(Action::Copied)));
     }
 
-    fn turn_to(&mut self, text: &str, draft: Option<&str>) {
+    fn turn_to(&mut self, work: &Work, draft: Option<&str>) {
         leave_link();
-        self.drafts.turn_to(text, draft);
+        self.drafts.turn_to(work, draft);
         self.state.notice = None;
-        self.open(text);
+    }
+
+    /// Opens the user's own work. Nothing else gets at stored attachments.
+    fn resume(&mut self, Work { text, attachments }: Work) {
+        self.begin(&text);
+        if !attachments.is_empty() {
+            self.is_restoring = true;
+            let send = self.send.clone();
+            self.host
+                .attachments()
+                .restore(attachments, &Closure::once_into_js(move || send.emit(Action::Restored)));
+        }
+        self.run();
     }
 
     pub(super) fn open(&mut self, text: &str) {
+        self.resume(Work::new(text));
+    }
+
+    fn begin(&mut self, text: &str) {
         // The editor knows only one line ending, and its places must agree with the parser's.
         self.state.text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         self.state.focus = self.fresh_focus();
         self.state.study = None;
         self.state.sharing = Sharing::default();
         // The text may be a stranger's, and must not get at what was attached to another.
-        self.engine.detach_all();
+        if self.host.attachments().clear() {
+            self.restart();
+        }
+        (self.is_restoring, self.state.unkept) = (false, false);
         self.state.player.pause();
         self.state.guide = Guide::default();
         (self.basis, self.is_new, self.must_fold) = (None, true, true);
         self.editor.open(&self.state.text);
-        self.run();
     }
 }
 

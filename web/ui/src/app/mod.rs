@@ -10,6 +10,7 @@ use gloo_events::EventListener;
 use tideline_chart::{Chart, Theme};
 use tideline_model::{Change, Focus, Millis, Moment, Selection, Study};
 use tideline_protocol::{Reply, Request};
+use wasm_bindgen::JsValue;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -53,6 +54,10 @@ pub struct App {
     basis: Option<Basis>,
     /// The text has not run since it was opened.
     is_new: bool,
+    /// Its attachments are on their way from storage, and it runs when they are here.
+    is_restoring: bool,
+    /// The pieces so far of a file that the worker is writing.
+    pieces: Vec<JsValue>,
     /// The editor has started anew, and shows a lesson's answers.
     must_fold: bool,
     /// What the host page was last told, and what it has asked of a run that has not ended.
@@ -91,6 +96,8 @@ impl Component for App {
             fatal: None,
             basis: None,
             is_new: false,
+            is_restoring: false,
+            pieces: Vec::new(),
             must_fold: false,
             score: Score::default(),
             orders: Vec::new(),
@@ -157,16 +164,12 @@ impl App {
             Action::OpenDraft(key) => self.open_draft(&key),
             Action::OpenLink => _ = self.open_link(),
             Action::DeleteDraft(key) => self.delete_draft(&key),
-            Action::OpenText(text) => self.open_own(&text),
-            Action::OpenImport(text) => self.open_import(&text),
-            Action::AttachImported => {
-                state.inbox.attach_imported();
+            Action::Take(scenario, files) => self.take(scenario, files),
+            Action::Restored => {
+                self.is_restoring = false;
                 self.run();
             }
-            Action::Attach(index) => {
-                state.inbox.attach(index);
-                self.run();
-            }
+            Action::Kept(is_kept) => state.unkept = !is_kept && !self.host.attachments().files().is_empty(),
             Action::Stop => self.stop(),
             Action::Share => self.share(),
             Action::Redact(redaction) => self.redact(redaction),
@@ -184,7 +187,10 @@ impl App {
 
             Action::Select(selected) => return self.refocus(|focus| focus.selected = selected),
             Action::Zoom(zoom) => return self.refocus(|focus| focus.zoom = zoom),
-            Action::FirstLane(lane) => return self.refocus(|focus| focus.first_lane = lane),
+            // A selection would turn the page back to its own key.
+            Action::FirstLane(lane) => {
+                return self.refocus(|focus| (focus.first_lane, focus.selected) = (lane, None));
+            }
             Action::RowsBack(rows) => return self.refocus(|focus| focus.rows_back = rows),
             Action::Query(query) => {
                 self.state.focus = Focus { query, playhead: self.state.focus.playhead, ..self.fresh_focus() };
@@ -237,7 +243,9 @@ impl App {
     fn run(&mut self) {
         self.revision += 1;
         self.state.current = false;
-        self.engine.run(self.revision, &self.state);
+        if !self.is_restoring {
+            self.engine.run(self.revision, &self.state);
+        }
     }
 
     fn change(&mut self, change: Change, continues: bool) {
@@ -317,7 +325,7 @@ impl App {
         match format {
             Format::Svg => save::svg(&self.host, &self.state),
             Format::Png => save::png(&self.host, &self.state),
-            Format::Scenario => save::text(&self.host, &self.state, format, &self.state.text),
+            Format::Scenario => save::scenario(&self.host, &self.state),
             Format::Page => save::page(&self.host, &self.state, self.send.clone()),
             Format::Results(printout) => self.engine.send(&Request::Print(printout)),
         }

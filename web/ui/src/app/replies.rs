@@ -52,10 +52,8 @@ impl App {
                 self.state.notice = Some(Notice::NotExported(refusal));
                 return true;
             }
-            Reply::Disclosed(disclosure) => {
-                self.disclose(disclosure);
-                return true;
-            }
+            Reply::Disclosed(wanted, disclosure) => return self.disclose(wanted, disclosure),
+            Reply::Piece(piece) => return self.gather(piece),
             Reply::Unreadable(cause) => {
                 self.state.notice = Some(Notice::Declined(cause.lines().next().unwrap_or_default().into()));
                 return true;
@@ -73,7 +71,7 @@ impl App {
         if self.state.status == Status::Crashed && self.fatal == Some(self.revision) {
             return false;
         }
-        self.engine.restart();
+        self.restart();
         if self.fatal.replace(self.revision) == Some(self.revision) {
             return self.conclude(self.revision, Status::Crashed, Vec::new());
         }
@@ -82,8 +80,15 @@ impl App {
     }
 
     pub(super) fn stop(&mut self) {
-        self.engine.restart();
+        self.restart();
         self.conclude(self.revision, Status::Stopped, Vec::new());
+    }
+
+    /// A new worker finishes nothing that the old one had in hand.
+    pub(super) fn restart(&mut self) {
+        self.engine.restart();
+        self.pieces.clear();
+        self.state.sharing.is_busy = false;
     }
 
     fn summarise(&mut self, summary: Summary) {
@@ -111,6 +116,11 @@ impl App {
         }
         if state.focus.first_lane > 0 && state.focus.first_lane >= state.view.keys {
             self.refocus(|focus| focus.first_lane = 0);
+        } else if let Some(lane) = state.view.selected_lane.filter(|_| state.focus.selected.is_some()) {
+            let first_lane = lane - lane % state.focus.lanes;
+            if !(state.focus.first_lane..state.focus.first_lane + state.focus.lanes).contains(&lane) {
+                self.refocus(|focus| focus.first_lane = first_lane);
+            }
         }
         true
     }

@@ -6,36 +6,57 @@ use tideline_protocol::Request;
 
 use super::App;
 use crate::panels::Sharing;
-use crate::save::{self, Format};
+use crate::save;
 
 impl App {
     /// A link to the text as it is need not wait for the worker.
     pub(super) fn share(&mut self) {
         let sharing = &mut self.state.sharing;
-        self.engine.send(&Request::Disclose(sharing.redaction));
         (sharing.link, sharing.disclosure) = (None, None);
-        if sharing.redaction == Redaction::default() {
+        let redaction = sharing.redaction;
+        self.redact(redaction);
+        if redaction == Redaction::default() {
             self.link();
         }
     }
 
     pub(super) fn redact(&mut self, redaction: Redaction) {
-        self.state.sharing.redaction = redaction;
+        (self.state.sharing.redaction, self.state.sharing.is_busy) = (redaction, true);
         self.engine.send(&Request::Disclose(redaction));
     }
 
-    pub(super) fn disclose(&mut self, disclosure: Option<Disclosure>) {
+    /// Says whether it is about what is wanted now.
+    pub(super) fn disclose(&mut self, wanted: Redaction, disclosure: Option<Disclosure>) -> bool {
+        if wanted != self.state.sharing.redaction {
+            return false;
+        }
         let linked = self.state.sharing.link.is_some().then(|| self.shared_text().to_owned());
-        self.state.sharing.disclosure = disclosure;
+        (self.state.sharing.disclosure, self.state.sharing.is_busy) = (disclosure, false);
         if linked.as_deref() != Some(self.shared_text()) {
             self.link();
         }
+        true
     }
 
-    pub(super) fn save_shared(&self) {
-        save::text(&self.host, &self.state, Format::Scenario, self.shared_text());
-        let files = self.state.sharing.disclosure.iter().flat_map(|disclosure| &disclosure.files);
-        files.for_each(|name| self.host.download_attachment(name));
+    /// Of a text that has not run, nothing was taken out.
+    pub(super) fn save_shared(&mut self) {
+        if self.state.sharing.disclosure.is_none() {
+            return save::scenario(&self.host, &self.state);
+        }
+        self.pieces.clear();
+        self.state.sharing.is_busy = true;
+        self.engine.send(&Request::Bundle);
+    }
+
+    /// Says whether the file is whole.
+    pub(super) fn gather(&mut self, piece: Option<String>) -> bool {
+        let Some(piece) = piece else {
+            save::pieces(&self.host, &self.state, std::mem::take(&mut self.pieces));
+            self.state.sharing.is_busy = false;
+            return true;
+        };
+        self.pieces.push(piece.into());
+        false
     }
 
     fn shared_text(&self) -> &str {

@@ -5,7 +5,8 @@ use tideline_protocol::Imported;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::{Importer, Message, Stage};
+use super::{Importer, Message, Props, Stage};
+use crate::panels::with_code;
 use crate::words::{self, word};
 
 /// The others are for few dumps, and are folded away until one is set or a refusal names it.
@@ -16,18 +17,19 @@ fn on(tell: &Callback<Message>, message: Message) -> Callback<MouseEvent> {
     tell.reform(move |_| message.clone())
 }
 
-pub fn view(importer: &Importer, wanted: &[String], tell: &Callback<Message>) -> Html {
+pub fn view(importer: &Importer, Props { face, wanted, .. }: &Props, tell: &Callback<Message>) -> Html {
     let names: Vec<_> = importer.names.iter().map(String::as_str).filter(|name| !name.is_empty()).collect();
     let content = match (importer.stage, &importer.imported) {
         (Stage::Shut, _) => Html::default(),
         (Stage::Waiting, _) => invitation(tell),
-        (Stage::Failed(cause), _) => html! { <p role="alert" class="loss">{word(cause)}</p> },
+        (Stage::TooLarge(most), _) => html! { <p role="alert" class="loss">{words::too_large(most)}</p> },
+        (Stage::Died, _) => html! { <p role="alert" class="loss">{word("import-died")}</p> },
         (_, Some(imported)) => preview(importer, imported, tell),
         (_, None) => Html::default(),
     };
     html! {
         <>
-            <button class="import" onclick={on(tell, Message::Open)}>{word("import")}</button>
+            <button onclick={on(tell, Message::Open)}>{face}</button>
             <dialog id="import" ref={&importer.dialog} aria-label={word("import-title")} oncancel={tell.reform(|_| Message::Close)}>
                 if importer.stage != Stage::Shut {
                     <h2>{word("import-title")}<bdi>{(importer.stage != Stage::Waiting).then(|| names.join(", "))}</bdi></h2>
@@ -54,7 +56,7 @@ fn preview(
     Imported { preview, scenario, .. }: &Imported,
     tell: &Callback<Message>,
 ) -> Html {
-    let refusal = scenario.as_ref().err();
+    let refusal = scenario.as_ref().and_then(|scenario| scenario.as_ref().err());
     let asked = refusal.map_or(&[][..], |refusal| &refusal.settings);
     let control =
         |&setting: &ImportSetting| control(setting, importer, preview, asked.contains(&setting), tell);
@@ -81,20 +83,9 @@ fn preview(
     }
 }
 
-/// What stands between backquotes is from the dump.
 fn remark(remark: &ImportRemark) -> Html {
     let (first, rest) = remark.message.split_at_checked(1).unwrap_or(("", &remark.message));
-    let sentence = format!("{}{rest}.", first.to_ascii_uppercase());
-    let parts = sentence.split('`').zip([false, true].into_iter().cycle());
-    parts
-        .map(|(part, is_quoted)| {
-            if is_quoted {
-                html! { <code>{part}</code> }
-            } else {
-                part.into()
-            }
-        })
-        .collect()
+    with_code(&format!("{}{rest}.", first.to_ascii_uppercase()))
 }
 
 fn control(
@@ -138,7 +129,7 @@ fn ending(importer: &Importer, wanted: &[String], tell: &Callback<Message>) -> H
     let ready = importer
         .imported
         .as_ref()
-        .filter(|imported| importer.stage == Stage::Read && imported.scenario.is_ok());
+        .filter(|imported| importer.stage == Stage::Read && matches!(imported.scenario, Some(Ok(_))));
     let status = match (importer.stage, ready) {
         (Stage::Reading(done), _) => {
             html! { <progress aria-label={word("import-reading")} value={(done > 0.0).then(|| ((done * 100.0) as u8).to_string())} max="100" /> }

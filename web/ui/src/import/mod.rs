@@ -3,17 +3,22 @@
 mod dialog;
 
 use js_sys::{Object, Reflect, Uint8Array};
-use tideline_model::{ATTACHMENT_SUFFIX, ImportSetting, ImportSettings, MAX_DUMP_BYTES, resembles_dump};
+use tideline_model::{
+    ATTACHMENT_SUFFIX, ImportSetting, ImportSettings, MAX_ATTACHMENT_BYTES, MAX_DUMP_BYTES, SCENARIO_SUFFIX,
+    has_suffix, resembles_dump,
+};
 use tideline_protocol::{Imported, decode, encode};
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlDialogElement;
 use yew::prelude::*;
 
-use crate::action::{Action, Send};
+use crate::action::{Action, Send, Taken};
 use crate::host::Inbox;
 
 #[derive(PartialEq, Properties)]
 pub struct Props {
+    /// What its button shows.
+    pub face: Html,
     pub inbox: Inbox,
     pub send: Send,
     /// The attachments that the scenario in the editor names.
@@ -25,7 +30,6 @@ pub enum Message {
     Open,
     Pick,
     Received(Vec<String>, f64),
-    ScenarioRead(String),
     Reported(JsValue),
     Set(ImportSetting, String),
     /// With `false`, only the attachments are taken, for the scenario in the editor.
@@ -38,11 +42,12 @@ enum Stage {
     #[default]
     Shut,
     Waiting,
-    /// With how much of a pass is done.
+    /// With how much is done.
     Reading(f64),
     Read,
-    /// With the name of the message that says why.
-    Failed(&'static str),
+    /// With the most bytes that such files may have.
+    TooLarge(usize),
+    Died,
 }
 
 #[derive(Default)]
@@ -89,39 +94,33 @@ impl Component for Importer {
             Message::Open => self.stage = Stage::Waiting,
             Message::Pick => inbox.pick(),
             Message::Received(names, bytes) => self.receive(context, names, bytes),
-            Message::ScenarioRead(text) => {
-                send.emit(Action::OpenText(text));
-                self.attach(context);
-            }
             Message::Reported(report) => match (report.as_f64(), report.dyn_into::<Uint8Array>()) {
                 (Some(done), _) => self.stage = Stage::Reading(done),
-                (_, Ok(bytes)) => (self.stage, self.imported) = (Stage::Read, decode(&bytes.to_vec())),
-                _ => self.stage = Stage::Failed("import-died"),
+                (_, Ok(bytes)) => self.hear(context, decode(&bytes.to_vec())),
+                _ => {
+                    inbox.cancel();
+                    self.stage = Stage::Died;
+                }
             },
             Message::Set(setting, value) => {
                 self.settings.set(setting, value);
                 self.read(inbox);
             }
             Message::Accept(opens) => {
-                if let Some(text) =
-                    self.imported.take().and_then(|imported| imported.scenario.ok()).filter(|_| opens)
-                {
-                    send.emit(Action::OpenImport(text));
-                }
-                send.emit(Action::AttachImported);
-                self.stage = Stage::Shut;
+                let text = self.shut();
+                send.emit(Action::Take(text.filter(|_| opens).map(Taken::Imported), Vec::new()));
             }
             Message::Close if self.stage == Stage::Shut => return false,
             Message::Close => {
                 inbox.cancel();
-                (self.stage, self.imported) = (Stage::Shut, None);
+                self.shut();
             }
         }
         true
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
-        dialog::view(self, &context.props().wanted, &context.link().callback(|message| message))
+        dialog::view(self, context.props(), &context.link().callback(|message| message))
     }
 
     fn rendered(&mut self, _: &Context<Self>, _: bool) {
@@ -136,35 +135,48 @@ impl Component for Importer {
 
 impl Importer {
     fn receive(&mut self, context: &Context<Self>, names: Vec<String>, bytes: f64) {
-        let inbox = &context.props().inbox;
-        let scenario = names.iter().position(|name| has_suffix(name, ".tide"));
-        let has_attachments = names.iter().any(|name| has_suffix(name, ATTACHMENT_SUFFIX));
+        let Props { inbox, send, .. } = context.props();
         *self = Self { dialog: self.dialog.clone(), names, ..Self::default() };
-        // An attachment may be twice as long as the dump that it was made of.
-        if bytes > MAX_DUMP_BYTES as f64 * if has_attachments { 2.0 } else { 1.0 } {
-            self.stage = Stage::Failed("import-too-large");
-        } else if let Some(index) = scenario {
-            let read = context.link().callback(Message::ScenarioRead);
-            inbox.text(index, &Closure::once_into_js(move |text: String| read.emit(text)));
-        } else if has_attachments {
-            self.attach(context);
-        } else {
+        let (scenarios, attachments) = (self.ending_in(SCENARIO_SUFFIX), self.ending_in(ATTACHMENT_SUFFIX));
+        let is_dump = scenarios.is_empty() && attachments.is_empty();
+        let most = if is_dump { MAX_DUMP_BYTES } else { MAX_ATTACHMENT_BYTES };
+        if bytes > most as f64 {
+            self.stage = Stage::TooLarge(most);
+        } else if is_dump || !scenarios.is_empty() {
             self.read(inbox);
+        } else {
+            send.emit(Action::Take(None, attachments));
         }
     }
 
-    fn attach(&self, context: &Context<Self>) {
-        let attachments =
-            (0..self.names.len()).filter(|&index| has_suffix(&self.names[index], ATTACHMENT_SUFFIX));
-        attachments.for_each(|index| context.props().send.emit(Action::Attach(index)));
+    /// The indices of such files.
+    fn ending_in(&self, suffix: &str) -> Vec<u32> {
+        (0..).zip(&self.names).filter(|(_, name)| has_suffix(name, suffix)).map(|(index, _)| index).collect()
     }
 
+    /// Reads the first saved scenario, or else all the files as one dump.
     fn read(&mut self, inbox: &Inbox) {
         self.stage = Stage::Reading(0.0);
-        inbox.import(encode(&self.settings));
+        let files = self.ending_in(SCENARIO_SUFFIX).first().map_or(self.ending_in(""), |&first| vec![first]);
+        inbox.import(files, encode(&self.settings));
     }
-}
 
-fn has_suffix(name: &str, suffix: &str) -> bool {
-    name.to_ascii_lowercase().ends_with(suffix)
+    fn hear(&mut self, context: &Context<Self>, imported: Option<Imported>) {
+        self.imported = imported;
+        if self.imported.as_ref().is_some_and(|imported| imported.scenario.is_none()) {
+            return;
+        }
+        context.props().inbox.stop();
+        self.stage = Stage::Read;
+        if !self.ending_in(SCENARIO_SUFFIX).is_empty() {
+            let saved = self.shut().map(Taken::Saved);
+            context.props().send.emit(Action::Take(saved, self.ending_in(ATTACHMENT_SUFFIX)));
+        }
+    }
+
+    /// Gives the scenario, if one was made.
+    fn shut(&mut self) -> Option<String> {
+        self.stage = Stage::Shut;
+        self.imported.take()?.scenario?.ok()
+    }
 }

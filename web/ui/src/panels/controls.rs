@@ -25,6 +25,9 @@ pub enum Icon {
     Forward,
     Tick,
     Help,
+    Import,
+    Save,
+    Export,
 }
 
 impl Icon {
@@ -44,6 +47,9 @@ impl Icon {
             Self::Back => "M3.5 3.5v9M12.5 3.5v9L6 8z",
             Self::Forward => "M12.5 3.5v9M3.5 3.5v9L10 8z",
             Self::Tick => "m3.5 8.5 3 3 6-7",
+            Self::Import => "M8 10.5v-8m-3 3 3-3 3 3M3 10.5v3h10v-3",
+            Self::Save => "M8 2.5v8m-3-3 3 3 3-3M3 10.5v3h10v-3",
+            Self::Export => "m5.5 4.5-3.5 3.5 3.5 3.5m5-7L14 8l-3.5 3.5",
             Self::Help => {
                 "M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M6.2 6.3c0-2.2 3.6-2.2 3.6 0C9.8 7.6 8 7.6 8 9m0 2.4v0"
             }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::charts::Props;
 use super::controls::tab;
-use super::{tables, tone_class};
+use super::{tables, tone_class, with_code};
 use crate::action::Action;
 use crate::words::word;
 
@@ -41,7 +41,7 @@ fn sentence(why: &Explanation) -> Html {
 
 fn side(Side { name, query, view }: &Side, props: &Props, (width, height): (f32, f32)) -> Html {
     let content = match view {
-        Err(refusal) => html! { <><h2>{name}</h2><p>{refusal}</p></> },
+        Err(refusal) => html! { <><h2>{name}</h2><p>{with_code(refusal)}</p></> },
         Ok(view) => {
             let picture = tideline_chart::side(name, view, props.frame(width, height));
             html! { <>{props.figure(name, picture, Rc::new(view.clone()), *query)}{view.why.as_ref().map(sentence)}</> }

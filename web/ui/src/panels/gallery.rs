@@ -3,7 +3,7 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::guide::paragraph;
+use super::prose::paragraph;
 use crate::action::{Action, Send, on};
 use crate::host::Listing;
 use crate::state::State;

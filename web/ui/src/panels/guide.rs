@@ -4,6 +4,7 @@ use tideline_model::{Card, CardKind, Choice, Question, Replacement, Task};
 use yew::prelude::*;
 
 use super::controls::{Icon, icon_button};
+use super::prose::paragraph;
 use crate::action::{Action, Learn, Send, on};
 use crate::guide::{Reply, takes_several};
 use crate::state::{State, Status};
@@ -126,27 +127,4 @@ fn mark(is_right: Option<bool>) -> Html {
         None => return html! { <span class="mark" /> },
     };
     html! { <span {class} role="img" aria-label={word(name)}>{icon.view()}</span> }
-}
-
-/// An author's text, in its own direction. Backticks mark code and asterisks emphasis; nothing is HTML.
-pub fn paragraph(class: &'static str, text: &str) -> Html {
-    let pieces = marked(text, '`').map(|(piece, is_code)| match is_code {
-        true => html! { <code dir="ltr">{piece}</code> },
-        false => marked(piece, '*')
-            .map(|(piece, is_stressed)| {
-                if is_stressed {
-                    html! { <em>{piece}</em> }
-                } else {
-                    piece.into()
-                }
-            })
-            .collect(),
-    });
-    html! { <div class={classes!("prose", class)} dir="auto">{pieces.collect::<Html>()}</div> }
-}
-
-/// The pieces between pairs of a mark, and those outside. With an odd number of marks, none counts.
-fn marked(text: &str, mark: char) -> impl Iterator<Item = (&str, bool)> {
-    let is_paired = text.matches(mark).count().is_multiple_of(2);
-    text.split(move |letter| is_paired && letter == mark).zip([false, true].into_iter().cycle())
 }

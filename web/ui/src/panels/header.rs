@@ -8,7 +8,7 @@ use yew::prelude::*;
 use super::controls::{Icon, icon_button, tab};
 use super::{embedder, gallery, share};
 use crate::action::{Action, Send, on};
-use crate::drafts::Draft;
+use crate::drafts::{Draft, Work};
 use crate::host::window;
 use crate::import::Importer;
 use crate::save::Format;
@@ -27,14 +27,14 @@ pub fn view(state: &State, send: &Send) -> Html {
             {engines(state, send)}
             <div class="actions">
                 {help(state)}
-                <Importer inbox={state.inbox.clone()} send={send.clone()} wanted={attachments_of(&state.text)} />
-                <button popovertarget="save">{word("page-save")}</button>
+                <Importer face={face(state, Icon::Import, "import")} inbox={state.inbox.clone()} send={send.clone()} wanted={state.attachments()} />
+                {menu_button(state, "save", Icon::Save, "page-save")}
                 <ul id="save" popover="auto">
                     {for Format::ALL.map(|format| html! {
                         <li>{item("save", words::format(format), &format!(".{}", format.extension()), send, Action::Save(format))}</li>
                     })}
                 </ul>
-                <button popovertarget="export">{word("page-export")}</button>
+                {menu_button(state, "export", Icon::Export, "page-export")}
                 <div id="export" popover="auto">
                     <ul>{for Target::ALL.map(|target| html! { <li>{item("export", target.name(), ".zip", send, Action::Export(target))}</li> })}</ul>
                     <p>{word("page-export-holds")}</p>
@@ -50,6 +50,15 @@ pub fn view(state: &State, send: &Send) -> Html {
     }
 }
 
+fn menu_button(state: &State, menu: &'static str, icon: Icon, name: &str) -> Html {
+    html! { <button popovertarget={menu}>{face(state, icon, name)}</button> }
+}
+
+/// A phone has room only for small words, under their icons.
+fn face(state: &State, icon: Icon, name: &str) -> Html {
+    html! { <>{state.phone.then(|| icon.view())}{word(name)}</> }
+}
+
 /// A button that closes its menu.
 fn item(menu: &'static str, name: &str, aside: &str, send: &Send, action: Action) -> Html {
     html! {
@@ -60,7 +69,7 @@ fn item(menu: &'static str, name: &str, aside: &str, send: &Send, action: Action
 }
 
 fn lessons(state: &State, send: &Send) -> Html {
-    let draft = |Draft { key, saved, text }: &Draft| {
+    let draft = |Draft { key, saved, work: Work { text, .. } }: &Draft| {
         let saved =
             String::from(Date::new(&(*saved).into()).to_locale_string("default", &JsValue::UNDEFINED));
         html! {
@@ -107,11 +116,6 @@ fn help(state: &State) -> Html {
 fn title_of(text: &str) -> &str {
     let titled = text.lines().find_map(|line| line.strip_prefix("title ")?.split('"').nth(1));
     titled.or_else(|| text.lines().find(|line| !line.trim().is_empty())).unwrap_or(word("page-untitled"))
-}
-
-/// The attachments that a text names, whether or not it runs.
-fn attachments_of(text: &str) -> Vec<String> {
-    text.split("file=\"").skip(1).filter_map(|rest| Some(rest.split_once('"')?.0.into())).collect()
 }
 
 pub fn engines(state: &State, send: &Send) -> Html {

@@ -9,6 +9,7 @@ mod evidence;
 mod gallery;
 mod guide;
 mod header;
+mod prose;
 mod share;
 mod stage;
 mod tables;
@@ -21,6 +22,7 @@ use yew::prelude::*;
 
 use self::controls::{Icon, icon_button, tab};
 pub use self::embedder::Embedder;
+pub use self::prose::with_code;
 pub use self::share::Sharing;
 pub use self::why::sentences;
 use crate::action::{Action, Pane, Send, on};
@@ -92,7 +94,7 @@ pub fn tone_class(tone: Tone) -> &'static str {
 }
 
 fn notices(state: &State, send: &Send) -> Html {
-    let strip = |tone, text: &str, buttons: Html| html! { <div class={classes!("notice", tone_class(tone))}><p dir="auto">{text}</p>{buttons}</div> };
+    let strip = |tone, text: &str, buttons: Html| html! { <div class={classes!("notice", tone_class(tone))}><p dir="auto">{with_code(text)}</p>{buttons}</div> };
     let dismiss = icon_button(Icon::Close, word("page-dismiss"), send, Some(Action::Dismiss));
     let notice = state.notice.as_ref().map(|notice| match notice {
         Notice::BadLink(error) => strip(Tone::Loss, &error.to_string(), dismiss),
@@ -107,10 +109,8 @@ fn notices(state: &State, send: &Send) -> Html {
             )
         }
     });
-    notice
-        .into_iter()
-        .chain(state.unsaved.then(|| strip(Tone::Waiting, word("page-unsaved"), Html::default())))
-        .collect()
+    let storage = state.unsaved.then_some("page-unsaved").or(state.unkept.then_some("page-unkept"));
+    notice.into_iter().chain(storage.map(|name| strip(Tone::Waiting, word(name), Html::default()))).collect()
 }
 
 fn panes(state: &State, send: &Send) -> Html {

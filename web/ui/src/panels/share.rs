@@ -1,7 +1,7 @@
 //! The link, what it gives away, and how to make that less.
 
 use tideline_exchange::link::{LinkError, SAFE_LENGTH};
-use tideline_model::{Disclosure, Redaction};
+use tideline_model::{Disclosure, Redaction, bundle};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -18,29 +18,35 @@ pub struct Sharing {
     pub redaction: Redaction,
     /// There is none while the text does not run.
     pub disclosure: Option<Disclosure>,
+    /// The worker is redacting, or writing the file.
+    pub is_busy: bool,
 }
 
 pub fn view(state: &State, send: &Send) -> Html {
-    let Sharing { link: Some(made), redaction, disclosure } = &state.sharing else { return Html::default() };
-    let has_files = disclosure.as_ref().is_some_and(|disclosure| !disclosure.files.is_empty());
+    let Sharing { link: made, redaction, disclosure, is_busy } = &state.sharing;
+    let progress = html! { <progress aria-label={word("share-working")} hidden={!is_busy} /> };
+    let Some(made) = made else { return progress };
+    let has_files =
+        disclosure.as_ref().map_or_else(|| !state.attachments().is_empty(), |it| !it.files.is_empty());
     let is_long = !made.as_ref().is_ok_and(|link| link.len() <= SAFE_LENGTH);
     html! {
         <>
-            {link(made, state.copied)}
+            {link(made, state.copied, has_files)}
             <div class="contents">
                 {disclosure.as_ref().map(|disclosure| contents(disclosure, *redaction, send))}
                 if disclosure.is_none() && *redaction != Redaction::default() {
                     <p class="loss">{word("share-not-running")}</p>
                 }
                 if is_long || has_files {
-                    <button onclick={on(send, Action::SaveShared)}>{word(if has_files { "share-save-files" } else { "share-save" })}</button>
+                    <button disabled={*is_busy} onclick={on(send, Action::SaveShared)}>{word(if has_files { "share-save-files" } else { "share-save" })}</button>
                 }
+                {progress}
             </div>
         </>
     }
 }
 
-fn link(link: &Result<String, LinkError>, copied: bool) -> Html {
+fn link(link: &Result<String, LinkError>, copied: bool, has_files: bool) -> Html {
     let onfocus = |event: FocusEvent| event.target_unchecked_into::<HtmlInputElement>().select();
     match link {
         Err(error) => html! { <p role="alert">{error.to_string()}</p> },
@@ -48,7 +54,11 @@ fn link(link: &Result<String, LinkError>, copied: bool) -> Html {
             <>
                 <p role="status">{if copied { word("page-copied") } else { word("page-copy-by-hand") }}</p>
                 <input readonly=true aria-label={word("page-link")} value={link.clone()} {onfocus} />
-                <p>{if link.len() > SAFE_LENGTH { word("page-link-is-long") } else { word("page-link-is-private") }}</p>
+                if link.len() > SAFE_LENGTH {
+                    <p>{word("page-link-is-long")}</p>
+                } else if !has_files {
+                    <p>{word("page-link-is-private")}</p>
+                }
             </>
         },
     }
@@ -56,6 +66,10 @@ fn link(link: &Result<String, LinkError>, copied: bool) -> Html {
 
 fn contents(disclosure: &Disclosure, wanted: Redaction, send: &Send) -> Html {
     let Disclosure { text, refused, records, keys, fields, files } = disclosure;
+    let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+    let start: String = text.split_inclusive('\n').take(LINES).collect();
+    let shown =
+        files.iter().fold(start, |shown, (name, lines)| shown + &bundle::heading(name) + lines + "  …\n");
     let switch = |name: &str, checked: bool, is_refused: bool, toggled: Redaction| {
         html! {
             <>
@@ -66,15 +80,15 @@ fn contents(disclosure: &Disclosure, wanted: Redaction, send: &Send) -> Html {
     };
     html! {
         <>
+            if !files.is_empty() { <p class="loss">{words::not_shared(&names.join(", "))}</p> }
             if *records > 0 {
-                <p>{words::shared(*records, &keys.join(", "), &fields.join(", "))}</p>
+                <p>{words::shared(*records, &keys.join(", "), &fields.join(", "), !files.is_empty())}</p>
                 {switch("share-keys", wanted.keys, refused.keys, Redaction { keys: !wanted.keys, ..wanted })}
                 {switch("share-fields", wanted.fields, refused.fields, Redaction { fields: !wanted.fields, ..wanted })}
             }
-            if !files.is_empty() { <p class="loss">{words::not_shared(&files.join(", "))}</p> }
             <details>
                 <summary>{word("share-text")}</summary>
-                <pre dir="ltr" tabindex="0">{text.split_inclusive('\n').take(LINES).collect::<String>()}</pre>
+                <pre dir="ltr" tabindex="0">{shown}</pre>
             </details>
         </>
     }

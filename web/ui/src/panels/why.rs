@@ -3,7 +3,7 @@
 use tideline_model::{Diagnostic, Fix, Tone};
 use yew::prelude::*;
 
-use super::tone_class;
+use super::{tone_class, with_code};
 use crate::action::{Action, Send, on};
 use crate::state::{State, Status};
 use crate::words::{self, word};
@@ -11,7 +11,7 @@ use crate::words::{self, word};
 pub fn view(state: &State, send: &Send) -> Html {
     let mut errors = state.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     let (tone, headline, text, fix) = match (errors.next(), state.why()) {
-        _ if state.status == Status::Starting => (Tone::Plain, String::new(), String::new(), None),
+        _ if state.status == Status::Starting => (Tone::Plain, String::new(), Html::default(), None),
         _ if state.status == Status::Crashed => {
             (Tone::Loss, word("page-crashed").into(), word("page-crash-advice").into(), None)
         }
@@ -21,9 +21,10 @@ pub fn view(state: &State, send: &Send) -> Html {
         (Some(error), _) => {
             let more = Some(errors.count()).filter(|&count| count > 0).map(words::more_errors);
             let text = format!("{} {}", sentences(error), more.unwrap_or_default());
-            (Tone::Loss, words::line(state.line_of(error.span)), text, error.fix.as_deref())
+            (Tone::Loss, words::line(state.line_of(error.span)), with_code(&text), error.fix.as_deref())
         }
-        (None, Some(why)) => (why.tone, why.headline.clone(), why.text.clone(), why.fix.as_ref()),
+        // An explanation marks no code, so a backtick in it is a key's own.
+        (None, Some(why)) => (why.tone, why.headline.clone(), why.text.as_str().into(), why.fix.as_ref()),
         (None, None) => (Tone::Plain, String::new(), word("page-hint").into(), None),
     };
     // While it plays, a screen reader would never catch up.
@@ -42,7 +43,7 @@ pub fn notes(state: &State, send: &Send) -> Html {
         html! {
             <li>
                 <button onclick={on(send, Action::Visit(note.span))}>{words::line(state.line_of(note.span))}</button>
-                {sentences(note)}
+                {with_code(&sentences(note))}
                 {note.fix.as_ref().map(|fix| button(fix, "", send))}
             </li>
         }
@@ -53,7 +54,7 @@ pub fn notes(state: &State, send: &Send) -> Html {
 }
 
 fn button(fix: &Fix, class: &'static str, send: &Send) -> Html {
-    html! { <button {class} onclick={on(send, Action::Apply(fix.edits.clone()))}>{&fix.label}</button> }
+    html! { <button {class} onclick={on(send, Action::Apply(fix.edits.clone()))}><span>{with_code(&fix.label)}</span></button> }
 }
 
 /// A diagnostic's cause and hint, each with a capital and a full stop.

@@ -100,7 +100,7 @@ impl<'a> Source<'a> {
             .sends
             .iter()
             .filter(|send| send.topic == topic)
-            .flat_map(|send| send.records.iter().map(|record| send.span_of(record)));
+            .flat_map(|send| send.records.iter().map(|record| record.span));
         let inserted = records.filter(|&span| in_statement(span)).count();
         let results =
             jobs.iter().filter(|other| other.query.to == topic).map(|other| other.traffic.results.len());

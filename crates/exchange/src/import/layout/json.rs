@@ -32,10 +32,11 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (usize, Content)> {
             '{' => match Value::json_prefix(rest) {
                 Ok((object, length)) => {
                     let is_alone = !has_begun && rest[length..].trim_start().is_empty();
-                    let items = list(&object).filter(|_| is_alone).unwrap_or(std::slice::from_ref(&object));
-                    listed =
-                        Vec::from_iter(items.iter().map(|item| (start, Content::Row(row(item))))).into_iter();
-                    (listed.next()?.1, length)
+                    if let Some(items) = is_alone.then(|| list(&object)).flatten() {
+                        listed = Vec::from_iter(items.iter().map(|item| (start, Content::Row(row(item)))))
+                            .into_iter();
+                    }
+                    (listed.next().map_or_else(|| Content::Row(row(&object)), |(_, first)| first), length)
                 }
                 Err(error) => (
                     Content::Broken(format!(

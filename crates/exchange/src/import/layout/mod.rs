@@ -8,7 +8,7 @@ mod table;
 use tideline_expr::Value;
 
 use self::console::Console;
-use self::table::Table;
+pub use self::table::Table;
 use super::fields::Row;
 
 pub enum Content {

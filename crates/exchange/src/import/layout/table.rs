@@ -6,7 +6,7 @@ use csv::{ReaderBuilder, StringRecord};
 use rustc_hash::FxHashSet;
 use tideline_expr::Value;
 
-use super::{Content, is_chatter, is_space, payload};
+use super::{Content, Row, is_chatter, is_space, payload};
 use crate::import::fields::{squeezed, suggests_time};
 use crate::import::{dates, numbers};
 
@@ -30,6 +30,7 @@ pub struct Table {
 }
 
 /// A row that is not blank, without the empty cells at its end.
+#[derive(Clone, Default)]
 struct Cells {
     start: usize,
     end: usize,
@@ -53,31 +54,41 @@ impl Cells {
 
 /// A quote after a space opens no quoted cell in CSV, but it is meant to.
 fn trimmed(cell: &str) -> &str {
+    let is_plain = |byte: Option<u8>| byte.is_some_and(|byte| byte.is_ascii_graphic());
+    if is_plain(cell.bytes().next()) && is_plain(cell.bytes().next_back()) {
+        return cell;
+    }
     let bare = cell.trim_matches(is_space);
     let quoted = || bare.strip_prefix('"')?.strip_suffix('"');
     cell.starts_with(is_space).then(quoted).flatten().unwrap_or(bare)
 }
 
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Cells> {
+/// What `take` makes of each row that is not blank. They all pass through one buffer.
+fn rows<T>(text: &str, separator: u8, mut take: impl FnMut(&Cells) -> T) -> impl Iterator<Item = T> {
     let mut reader = ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
         .flexible(true)
         .from_reader(text.as_bytes());
-    let all = std::iter::from_fn(move || {
-        let (from, mut record) = (reader.position().byte() as usize, StringRecord::with_capacity(64, 8));
-        reader.read_record(&mut record).ok().filter(|&more| more)?;
-        let start = text.len() - text[from..].trim_start_matches(['\n', '\r']).len();
-        let width =
-            (0..record.len()).rfind(|&at| !trimmed(&record[at]).is_empty()).map_or(0, |last| last + 1);
-        Some(Cells { start, end: reader.position().byte() as usize, record, width })
-    });
-    all.filter(|cells| cells.width > 0)
+    let mut cells = Cells::default();
+    std::iter::from_fn(move || {
+        loop {
+            let (from, record) = (reader.position().byte() as usize, &mut cells.record);
+            reader.read_record(record).ok().filter(|&more| more)?;
+            cells.width =
+                (0..record.len()).rfind(|&at| !trimmed(&record[at]).is_empty()).map_or(0, |last| last + 1);
+            if cells.width > 0 {
+                cells.start = text.len() - text[from..].trim_start_matches(['\n', '\r']).len();
+                cells.end = reader.position().byte() as usize;
+                return Some(take(&cells));
+            }
+        }
+    })
 }
 
 impl Table {
     pub fn of(text: &str) -> Self {
-        let top = |separator| rows(text, separator).take(TOP).collect::<Vec<_>>();
+        let top = |separator| rows(text, separator, Cells::clone).take(TOP).collect::<Vec<_>>();
         let separator = SEPARATORS.into_iter().max_by_key(|&separator| fit(&top(separator))).unwrap_or(b',');
         let mut top = top(separator);
         top.retain(|row| !is_chatter(&text[row.start..row.end]) || row.width > 1);
@@ -98,14 +109,41 @@ impl Table {
     }
 
     pub fn pieces<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, Content)> + 'a {
-        let (mut rows, mut is_first) = (rows(text, self.separator).peekable(), true);
-        std::iter::from_fn(move || {
-            let cells = rows.find(|cells| self.header.is_empty() || cells.end != self.body)?;
+        self.sorted(text, |cells| self.row(cells)).map(|(at, row)| (at, row.unwrap_or_else(|other| other)))
+    }
+
+    /// Shows the cells of the rows that are text, by their columns, and tells where each row starts.
+    pub fn texts(&self, text: &str, mut see: impl FnMut(usize, &str)) -> impl Iterator<Item = usize> {
+        let see_all = move |cells: &Cells| {
+            let is_text = |column: usize, cell: &str| {
+                !cell.is_empty()
+                    && (!cell.starts_with(['{', '['])
+                        || matches!(self.value(&self.names[column], cell), Value::Text(_)))
+            };
+            cells
+                .iter()
+                .enumerate()
+                .filter(|&(column, cell)| is_text(column, cell))
+                .for_each(|(column, cell)| see(column, cell));
+        };
+        self.sorted(text, see_all).map(|(at, _)| at)
+    }
+
+    /// What `take` makes of each sound row, or else what stands in its place.
+    fn sorted<T>(
+        &self,
+        text: &str,
+        mut take: impl FnMut(&Cells) -> T,
+    ) -> impl Iterator<Item = (usize, Result<T, Content>)> {
+        let mut is_first = true;
+        let sort = move |cells: &Cells| {
             let raw = &text[cells.start..cells.end];
             let is_units = cells.start >= self.body
                 && std::mem::take(&mut is_first)
                 && !raw.contains(|c: char| c.is_ascii_digit());
             let is_header = || cells.iter().eq(self.header.iter().map(String::as_str));
+            let is_last =
+                || text[cells.end..].chars().all(|c| is_space(c) || c == '"' || c == self.separator.into());
             let is_total = || {
                 cells.iter().any(|cell| TOTALS.contains(&squeezed(cell).as_str()))
                     && !cells.iter().any(dates::is_date)
@@ -115,18 +153,24 @@ impl Table {
                 || is_units
                 || is_header()
                 || (cells.width == 1 && is_chatter(raw.trim()))
-                || (rows.peek().is_none() && is_total());
-            Some((cells.start, if is_aside { Content::Aside } else { self.row(&cells, raw) }))
-        })
+                || (is_last() && is_total());
+            let row = match is_aside {
+                true => Err(Content::Aside),
+                false => self.check(cells, raw).map(|()| take(cells)).map_err(Content::Broken),
+            };
+            (self.header.is_empty() || cells.end != self.body).then_some((cells.start, row))
+        };
+        rows(text, self.separator, sort).flatten()
     }
 
-    fn row(&self, cells: &Cells, raw: &str) -> Content {
-        if raw.trim_end().contains(['\n', '\r']) && raw.matches('"').count() % 2 == 1 {
-            return Content::Broken("a quote is opened and never closed".into());
+    fn check(&self, cells: &Cells, raw: &str) -> Result<(), String> {
+        let breaks_line = raw.trim_end().bytes().any(|byte| byte == b'\n' || byte == b'\r');
+        if breaks_line && raw.matches('"').count() % 2 == 1 {
+            return Err("a quote is opened and never closed".into());
         }
         let (given, known) = (cells.width, self.names.len());
         if given > known {
-            return Content::Broken(match known {
+            return Err(match known {
                 MAX_COLUMNS => format!("a table may have {MAX_COLUMNS} columns at most"),
                 _ => format!(
                     "this row has {given} cells and the table {known} columns; a cell with a separator in it needs quotes"
@@ -134,19 +178,25 @@ impl Table {
             });
         }
         if cells.record.len() < self.header.len() {
-            return Content::Broken(format!(
+            return Err(format!(
                 "this row has {} cells and the table {} columns",
                 cells.record.len(),
                 self.header.len()
             ));
         }
+        Ok(())
+    }
+
+    fn row(&self, cells: &Cells) -> Content {
         let cells = cells.iter().chain(std::iter::repeat(""));
         let named = self.names.iter().zip(cells).enumerate();
         let has_heading = |column: usize| {
             self.header.is_empty() || self.header.get(column).is_some_and(|heading| !heading.is_empty())
         };
         let kept = named.filter(|(column, (_, cell))| !cell.is_empty() || has_heading(*column));
-        Content::Row(kept.map(|(_, (name, cell))| (name.clone(), self.value(name, cell))).collect())
+        let mut row = Row::with_capacity(self.names.len());
+        row.extend(kept.map(|(_, (name, cell))| (name.clone(), self.value(name, cell))));
+        Content::Row(row)
     }
 
     /// Numbers are read later, since they take the whole column to tell.

@@ -1,7 +1,7 @@
 //! Columns for a stream that nothing declares, worked out from the records that are sent to it.
 
 use tideline_expr::{Field, Type, Value};
-use tideline_model::{Diagnostic, TopicId};
+use tideline_model::{Diagnostic, Send, Span, TopicId};
 
 use super::Planner;
 use super::source::{Formats, Origin, Source, refuse_system_name};
@@ -15,9 +15,9 @@ impl Planner<'_> {
     pub(super) fn infer(&mut self, name: &Name, topic: TopicId) -> Checked<Source> {
         let sends = self.scenario.sends.iter().filter(|send| send.topic == topic);
         let mut whole = Type::Null;
-        for (send, record) in sends.flat_map(|send| send.records.iter().map(move |record| (send, record))) {
-            whole = absorb(whole, record.value.as_ref().unwrap_or(&Value::Int(1)));
-            check_size(&whole, send.span_of(record))?;
+        for (value, span) in sends.flat_map(specimens) {
+            whole = absorb(whole, &value);
+            check_size(&whole, span)?;
         }
         let (fields, wraps_value): (Vec<Field>, _) = match settled(&whole) {
             _ if whole == Type::Null => {
@@ -51,6 +51,15 @@ impl Planner<'_> {
         self.scenario.sql.inferred.push(topic);
         Ok(Source::new(name, Shape::Stream, topic, columns, formats, Origin::Inferred))
     }
+}
+
+/// Values that have all the types of a block's, with their places.
+fn specimens(send: &Send) -> impl Iterator<Item = (Value, Span)> {
+    let written = send.records.iter().map(|record| (record.value.clone().unwrap_or(1.into()), record.span));
+    let files = send.file.iter();
+    written.chain(
+        files.flat_map(|file| file.records.values.specimens().into_iter().map(|value| (value, file.span))),
+    )
 }
 
 /// The type that holds `value` too. STRING holds anything, as its JSON text.

@@ -93,11 +93,17 @@ impl Planner<'_> {
     /// A record's timestamp and arrival. It arrives after all that stand above it, and that is its time by default.
     fn stamp(&mut self, given: Option<Millis>, span: Span) -> (Millis, Millis) {
         let (now, covered) = &mut self.now;
-        let is_above =
-            |send: &&Send| send.records.first().is_none_or(|record| send.span_of(record).start < span.start);
+        let is_above = |send: &&Send| send.all().next().is_none_or(|record| record.span.start < span.start);
         for send in self.scenario.sends[*covered..].iter().take_while(is_above) {
-            *now =
-                send.records.iter().map(|record| record.arrives.unwrap_or(record.timestamp)).max().max(*now);
+            let written = send.records.iter().map(|record| record.arrives.unwrap_or(record.timestamp));
+            let attached = send.attached().into_iter().flat_map(|records| {
+                records
+                    .timestamps
+                    .iter()
+                    .enumerate()
+                    .map(|(row, &time)| records.arrives.get(row).unwrap_or(time))
+            });
+            *now = written.chain(attached).max().max(*now);
             *covered += 1;
         }
         let timestamp = given.or(*now).unwrap_or(self.scenario.notation.origin);

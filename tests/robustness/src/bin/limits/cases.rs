@@ -147,8 +147,8 @@ fn dumps() -> Vec<Case> {
         case("a 100 MB CSV dump, run", 100 * M, Scales, csv).through(RUN),
         case("a 100 MB kcat dump, imported", 100 * M, Scales, kcat).through(IMPORT),
         case("a 100 MB kcat dump, run", 100 * M, Scales, kcat).through(RUN),
-        case("a 130 MB CSV dump, run", 130 * M, Runs, csv).through(RUN),
-        case("an endless dump", 0, Refusal("128 MiB"), csv).through(&["import /dev/zero"]),
+        case("a 200 MB CSV dump, run", 200 * M, Runs, csv).through(RUN),
+        case("an endless dump", 0, Refusal("200 MiB"), csv).through(&["import /dev/zero"]),
         case("more records in a dump", 10 * M + 1, Refusal("10000000 records"), |n| {
             "ts\n".to_owned() + &"5\n".repeat(n)
         })
