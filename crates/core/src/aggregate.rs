@@ -23,6 +23,9 @@ pub trait Aggregate {
     /// Whether any order and grouping of the inputs gives the same state, so that windows may share parts.
     fn is_order_free(&self) -> bool;
 
+    /// Whether a state keeps inputs, and so grows with them.
+    fn collects(&self) -> bool;
+
     /// Whether inputs have left the state looking as if it had none, as a sum of zero does.
     fn is_blank(&self, cell: &Cell<Self::State>) -> bool;
 }

@@ -3,12 +3,16 @@
 use alloc::vec::Vec;
 
 use crate::store::HashMap;
-use crate::{Change, DAWN, Emission, Key, Millis, Window};
+use crate::{Arrange, Change, DAWN, Emission, Key, Millis, Window};
+
+/// So many changes, as one record makes, are searched faster than they are hashed.
+const FEW: usize = 8;
 
 pub struct RecordCache<S> {
-    dirty: HashMap<(Key, Window), Dirty<S>>,
+    dirty: Vec<Dirty<S>>,
+    /// Where the entries after the first few are.
+    places: HashMap<(Key, Window), usize>,
     writes: u64,
-    flushing: Vec<Dirty<S>>,
     /// How far behind the highest stored end a session is out of the store's sight.
     retention: Millis,
     highest_end: Millis,
@@ -17,6 +21,7 @@ pub struct RecordCache<S> {
 }
 
 struct Dirty<S> {
+    entry: (Key, Window),
     write: u64,
     /// The store behind the cache has an earlier value of this window.
     stored: bool,
@@ -26,9 +31,9 @@ struct Dirty<S> {
 impl<S> RecordCache<S> {
     pub fn new(retention: Millis, windowed: bool) -> Self {
         Self {
-            dirty: HashMap::default(),
+            dirty: Vec::new(),
+            places: HashMap::default(),
             writes: 0,
-            flushing: Vec::new(),
             retention,
             highest_end: DAWN,
             windowed,
@@ -44,19 +49,31 @@ impl<S> RecordCache<S> {
         // A session that changes is first taken back, unless it is of one instant.
         let existed = change == Change::Merged || (window.start == window.end && cell.records > 1);
         let entry = (key, if self.windowed { window } else { Window::default() });
-        let stored = self.dirty.get(&entry).map_or(existed, |dirty| dirty.stored);
         self.writes += 1;
-        self.dirty.insert(entry, Dirty { write: self.writes, stored, emission });
+        let fresh = Dirty { entry, write: self.writes, stored: existed, emission };
+        let among_few = self.dirty.iter().take(FEW).position(|dirty| dirty.entry == entry);
+        let length = self.dirty.len();
+        let place = among_few.unwrap_or_else(|| {
+            if length < FEW { length } else { *self.places.entry(entry).or_insert(length) }
+        });
+        match self.dirty.get_mut(place) {
+            Some(dirty) => *dirty = Dirty { stored: dirty.stored, ..fresh },
+            None => self.dirty.push(fresh),
+        }
     }
 
     /// Passes on the changes in the order of their last writes. Taking a session back is passed on only if
     /// the store can find it.
     pub fn flush(&mut self, out: &mut Vec<Emission<S>>) {
-        self.flushing.extend(self.dirty.drain().map(|(_, dirty)| dirty));
-        self.flushing.sort_unstable_by_key(|dirty| dirty.write);
-        // Draining walks all the capacity, which one busy interval must not leave large for good.
-        self.dirty.shrink_to(4 * self.flushing.len() + 8);
-        for Dirty { stored, emission, .. } in self.flushing.drain(..) {
+        if !self.dirty.is_sorted_by_key(|dirty| dirty.write) {
+            self.dirty.arrange_by_key(|dirty| dirty.write);
+        }
+        if !self.places.is_empty() {
+            // Clearing walks all the capacity, which one busy interval must not leave large for good.
+            self.places.clear();
+            self.places.shrink_to(4 * self.dirty.len());
+        }
+        for Dirty { stored, emission, .. } in self.dirty.drain(..) {
             let end = emission.window.end;
             if emission.change != Change::Merged || (stored && end > self.highest_end - self.retention) {
                 self.highest_end = self.highest_end.max(end);

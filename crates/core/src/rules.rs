@@ -85,6 +85,16 @@ pub struct Retention {
     pub segment: Millis,
 }
 
+impl Shape {
+    /// How long after its end a session can still be extended, where its bounds leave the gap out.
+    pub const fn gap_outside(self) -> Millis {
+        match self {
+            Self::Session(Gap { reach, tail: 0, .. }) => reach,
+            _ => 0,
+        }
+    }
+}
+
 impl Retention {
     /// The lowest position that can still be read.
     pub const fn horizon(self, highest: Millis) -> Millis {

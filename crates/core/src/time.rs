@@ -48,6 +48,12 @@ pub const fn floor(time: Millis, step: Millis) -> Millis {
     if step == 1 { time } else { time - time.rem_euclid(step) }
 }
 
+/// Rounds up to a multiple of `step`.
+#[inline]
+pub const fn ceiling(time: Millis, step: Millis) -> Millis {
+    floor(time + step - 1, step)
+}
+
 /// The first tick after `time` of a timer that was started at `start`.
 pub const fn next_tick(start: Millis, period: Millis, time: Millis) -> Millis {
     start + floor(time - start, period) + period

@@ -166,10 +166,7 @@ impl Narrator<'_> {
     /// `stream time reached 7s (end 5s + grace 2s)`, or with `to reach` if that is still to come.
     pub(crate) fn condition(&self, plan: &Plan, window: Window, mark: Mark, is_past: bool) -> String {
         let rules = plan.rules;
-        let gap = match rules.shape {
-            Shape::Session(gap) if gap.tail == 0 => gap.reach,
-            _ => 0,
-        };
+        let gap = rules.shape.gap_outside();
         let after = match mark {
             Mark::Firing => plan.suppress.unwrap_or(rules.fires_after),
             Mark::Closing => rules.closes_after,

@@ -1,6 +1,6 @@
 //! Why a window has emitted, or has not.
 
-use tideline_core::{DAWN, Shape, floor};
+use tideline_core::{DAWN, Shape, ceiling};
 use tideline_model::{Diagnostic, Millis, Phase, Setting, Tone, duration};
 use tideline_sim::{AtEnd, Plan, SplitStep, Timekeeping};
 
@@ -144,9 +144,7 @@ impl Narrator<'_> {
     /// The lowest timestamp that takes a split's time to where it is needed.
     pub(crate) fn timestamp_needed(plan: &Plan, needed: Millis) -> Millis {
         match plan.time {
-            Timekeeping::Records { rules, .. } => {
-                floor(needed + rules.stride - 1, rules.stride) + rules.behind
-            }
+            Timekeeping::Records { rules, .. } => ceiling(needed, rules.stride) + rules.behind,
             _ => needed,
         }
     }

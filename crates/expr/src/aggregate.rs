@@ -72,6 +72,19 @@ pub struct AggregateCall {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Accumulator(State);
 
+impl Accumulator {
+    /// How many values it has room for.
+    pub fn room(&self) -> usize {
+        match &self.0 {
+            State::Running { value: Value::Array(items), .. } => items.len(),
+            State::Running { .. } | State::Spread(_) => 0,
+            State::Ranked(rows) => rows.capacity(),
+            State::Tally(tally) => 2 * tally.counts.capacity(),
+            State::Estimate(estimate) => estimate.room(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 enum State {
     Running {
@@ -202,6 +215,11 @@ impl AggregateCall {
     /// Whether the result is the same in any order and grouping of the rows, given no doubles.
     pub fn is_order_free(&self) -> bool {
         matches!(self.function, Count | Sum | Avg | Min | Max | CountDistinct | EstimateDistinct(_))
+    }
+
+    /// Whether its state may grow with the rows.
+    pub fn collects(&self) -> bool {
+        !matches!(self.function, Count | Sum | DecimalSum(_) | Avg | Min | Max | StdDev(_))
     }
 
     /// Whether rows can be taken out of this aggregate, and its state equals the starting one.

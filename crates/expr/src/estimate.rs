@@ -37,6 +37,11 @@ impl Estimate {
         other.ranks.iter().for_each(|(&register, &rank)| self.raise(register, rank));
     }
 
+    /// A register takes an eighth of a value's room.
+    pub(crate) fn room(&self) -> usize {
+        self.ranks.len() / 8
+    }
+
     fn raise(&mut self, register: u16, rank: u8) {
         let weight = |rank: u8| if rank == 0 { 0.0 } else { 1.0 / f64::from(1 << rank) };
         let old = self.ranks.entry(register).or_default();

@@ -1,8 +1,14 @@
 //! Keys, interned by their bytes, since that is all that Kafka sees of them.
 
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use tideline_core::{Arrange, Order};
 use tideline_expr::Value;
 use tideline_model::KeyFormat;
 
@@ -11,46 +17,89 @@ pub type KeyId = u32;
 
 pub const NULL_KEY: KeyId = 0;
 
+/// The bytes of the group that has no key. No text has this byte.
+const NAMELESS: &[u8] = &[0xff];
+
 #[derive(Clone, Debug)]
-pub struct Keys(Vec<(Rc<[u8]>, Value)>);
+pub struct Keys {
+    /// The bytes of all the keys, so that a million of them are not a million allocations.
+    bytes: Vec<u8>,
+    keys: Vec<Key>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Key {
+    bytes: Range<usize>,
+    /// Without one, the key is the text of its bytes.
+    value: OnceCell<Value>,
+}
 
 impl Default for Keys {
     fn default() -> Self {
-        Self(vec![(Rc::default(), Value::Null)])
+        Self { bytes: Vec::new(), keys: vec![Key { bytes: 0..0, value: Value::Null.into() }] }
     }
 }
 
 impl Keys {
     pub fn value(&self, key: KeyId) -> &Value {
-        &self.0[key as usize].1
+        self.keys[key as usize].value.get_or_init(|| (*String::from_utf8_lossy(self.written(key))).into())
     }
 
+    #[inline]
     pub fn bytes(&self, key: KeyId) -> Option<&[u8]> {
-        let (bytes, value) = &self.0[key as usize];
-        (!value.is_null()).then_some(bytes)
+        (!self.keys[key as usize].value.get().is_some_and(Value::is_null)).then(|| self.written(key))
+    }
+
+    #[inline]
+    fn written(&self, key: KeyId) -> &[u8] {
+        &self.bytes[self.keys[key as usize].bytes.clone()]
     }
 
     /// The id of the key with these bytes.
     pub fn find(&self, bytes: Option<&[u8]>) -> Option<KeyId> {
         let Some(bytes) = bytes else { return Some(NULL_KEY) };
-        self.0[1..].binary_search_by(|(other, _)| (**other).cmp(bytes)).ok().map(|index| index as KeyId + 1)
+        let found = self.keys[1..].binary_search_by(|other| self.bytes[other.bytes.clone()].cmp(bytes));
+        found.ok().map(|index| index as KeyId + 1)
     }
 
     /// Whether a group without a key has an id beside `NULL_KEY`.
     pub fn has_nameless(&self) -> bool {
-        self.0[1..].iter().any(|(_, key)| key.is_null())
+        self.find(Some(NAMELESS)).is_some_and(|key| self.bytes(key).is_none())
     }
 
     /// Whether a topic with keys in this format would have these very keys.
     pub fn are_written_in(&self, format: KeyFormat) -> bool {
-        self.0[1..]
-            .iter()
-            .all(|(bytes, key)| !key.is_null() && with_bytes(key, format, |written| *written == **bytes))
+        (1..self.count() as KeyId).all(|id| match self.keys[id as usize].value.get() {
+            Some(key) => !key.is_null() && with_bytes(key, format, |written| written == self.written(id)),
+            None => format != KeyFormat::Json,
+        })
     }
 
     /// How many ids there are, the null key's included.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.keys.len()
+    }
+
+    /// The ids after `NULL_KEY`, in the order of their bytes.
+    fn in_order(&self) -> Vec<KeyId> {
+        let ids = 1..self.count() as KeyId;
+        let last = self.written(ids.end - 1);
+        let agreeing =
+            |most, id| self.written(id).iter().zip(&last[..most]).take_while(|(a, b)| a == b).count();
+        let shared = ids.clone().fold(last.len(), agreeing);
+        // Eight bytes after what all keys begin with tell most of them apart.
+        let head = |id| {
+            let rest = &self.written(id)[shared..];
+            (0..8).fold(0, |head, at| head << 8 | i64::from(rest.get(at).copied().unwrap_or(0))) ^ i64::MIN
+        };
+        let heads: Vec<_> = ids.map(head).collect();
+        let mut order = Order::new(heads.len()).by(|place| heads[place]).places();
+        for alike in order.chunk_by_mut(|&a, &b| heads[a as usize] == heads[b as usize]) {
+            if alike.len() > 1 {
+                alike.arrange_by_key(|&place| self.written(place + 1));
+            }
+        }
+        order.into_iter().map(|place| place + 1).collect()
     }
 }
 
@@ -69,7 +118,8 @@ fn with_bytes<T>(key: &Value, format: KeyFormat, take: impl FnOnce(&[u8]) -> T) 
 pub struct Interner {
     format: KeyFormat,
     keys: Keys,
-    ids: FxHashMap<Rc<[u8]>, KeyId>,
+    /// With the hash of each, so that the table grows without reading the keys.
+    ids: HashTable<(KeyId, u32)>,
     /// Spares writing a number out each time.
     ints: FxHashMap<i64, KeyId>,
 }
@@ -98,41 +148,68 @@ impl Interner {
 
     /// Interns a key that is written as these bytes.
     pub fn intern_as(&mut self, bytes: &[u8], key: &Value) -> KeyId {
-        if let Some(&id) = self.ids.get(bytes) {
-            return id;
+        self.insert(bytes, Some(key))
+    }
+
+    fn insert(&mut self, bytes: &[u8], key: Option<&Value>) -> KeyId {
+        let (keys, hash) = (&mut self.keys, FxBuildHasher.hash_one(bytes) as u32);
+        let widened = |hash| u64::from(hash) << 32 | u64::from(hash);
+        let is_it = |&(id, other): &(KeyId, u32)| other == hash && keys.written(id) == bytes;
+        match self.ids.entry(widened(hash), is_it, |&(_, hash)| widened(hash)) {
+            Entry::Occupied(known) => known.get().0,
+            Entry::Vacant(new) => {
+                let (id, start) = (keys.count() as KeyId, keys.bytes.len());
+                let kept = key.filter(|key| !matches!(key, Value::Text(text) if text.as_bytes() == bytes));
+                keys.bytes.extend_from_slice(bytes);
+                let value = kept.cloned().map_or_else(OnceCell::new, OnceCell::from);
+                keys.keys.push(Key { bytes: start..keys.bytes.len(), value });
+                new.insert((id, hash));
+                id
+            }
         }
-        let (id, bytes) = (self.keys.count() as KeyId, Rc::<[u8]>::from(bytes));
-        self.ids.insert(bytes.clone(), id);
-        self.keys.0.push((bytes, key.clone()));
-        id
     }
 
     /// The id of a group that has no key, but unlike `NULL_KEY` is aggregated.
     pub fn nameless(&mut self) -> KeyId {
-        // No text has this byte.
-        self.intern_as(&[0xff], &Value::Null)
+        self.intern_as(NAMELESS, &Value::Null)
     }
 
     /// The ids here of all of `keys`.
     pub fn adopt(&mut self, keys: &Keys) -> Vec<KeyId> {
-        let adopt = |(bytes, key): &(Rc<[u8]>, Value)| {
-            if key.is_null() { NULL_KEY } else { self.intern_as(bytes, key) }
-        };
-        let others = keys.0[1..].iter().map(adopt);
-        std::iter::once(NULL_KEY).chain(others).collect()
+        let adopt =
+            |(id, key): (KeyId, &Key)| keys.bytes(id).map_or(NULL_KEY, |it| self.insert(it, key.value.get()));
+        (0..).zip(&keys.keys).map(adopt).collect()
     }
 
     /// Sorts the keys, and rewrites the provisional ids in `column`.
     pub fn finish(self, column: &mut [KeyId]) -> Rc<Keys> {
-        let mut sorted: Vec<_> = self.keys.0.into_iter().zip(0..).collect();
-        sorted[1..].sort_unstable_by(|((a, _), _), ((b, _), _)| a.cmp(b));
-        let mut ranks = vec![NULL_KEY; sorted.len()];
-        for (rank, &(_, id)) in (0..).zip(&sorted) {
-            ranks[id] = rank;
+        let Self { mut keys, ids, .. } = self;
+        drop(ids);
+        let (mut ranks, mut sorted) = (vec![NULL_KEY; keys.count()], Vec::with_capacity(keys.count()));
+        for id in [NULL_KEY].into_iter().chain(keys.in_order()) {
+            ranks[id as usize] = sorted.len() as KeyId;
+            sorted.push(std::mem::take(&mut keys.keys[id as usize]));
         }
         for key in column {
             *key = ranks[*key as usize];
         }
-        Rc::new(Keys(sorted.into_iter().map(|(key, _)| key).collect()))
+        Rc::new(Keys { keys: sorted, ..keys })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_rise_with_the_bytes() {
+        let mut texts =
+            ["id-12345678b", "id-é", "id-12345678", "id-", "id-12345678a", "id-\0", "id-2", "id-"];
+        let mut interner = Interner::default();
+        let mut ids = texts.map(|text| interner.intern(&text.into()));
+        let keys = interner.finish(&mut ids);
+        assert_eq!(ids.map(|id| keys.value(id).clone()), texts.map(Value::from));
+        texts.sort_unstable();
+        assert_eq!(texts.map(|text| keys.find(Some(text.as_bytes()))), [1, 1, 2, 3, 4, 5, 6, 7].map(Some));
     }
 }

@@ -119,6 +119,25 @@ impl Log {
         self.partition = partitions;
     }
 
+    /// As `select`, but it lets go of each column once that is done, and so takes little more memory.
+    pub(crate) fn reordered(self, rows: &[u32]) -> Self {
+        fn take<T: Clone>(column: Vec<T>, rows: &[u32]) -> Vec<T> {
+            select(&column, rows)
+        }
+        Self {
+            clock: take(self.clock, rows),
+            arrived: take(self.arrived, rows),
+            timestamp: take(self.timestamp, rows),
+            key: take(self.key, rows),
+            keys: self.keys,
+            tag: take(self.tag, rows),
+            window: take(self.window, rows),
+            partition: take(self.partition, rows),
+            values: self.values.select(rows),
+            ..Self::default()
+        }
+    }
+
     /// These rows in this order. They keep their partitions, and have no offsets until `place` is called.
     pub fn select(&self, rows: &[u32]) -> Self {
         Self {

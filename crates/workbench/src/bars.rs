@@ -26,11 +26,7 @@ impl Layout {
 
 /// How long after its end a window can take records.
 fn wait(plan: &Plan) -> Millis {
-    let gap = match plan.rules.shape {
-        Shape::Session(gap) if gap.tail == 0 => gap.reach,
-        _ => 0,
-    };
-    plan.rules.closes_after - plan.rules.ends_after + gap
+    plan.rules.closes_after - plan.rules.ends_after + plan.rules.shape.gap_outside()
 }
 
 /// The setting that places a window's end.
@@ -88,12 +84,12 @@ fn pack(lives: &[Life], extents: &[Interval]) -> impl Iterator<Item = Option<u32
 }
 
 pub fn lanes(stage: &Stage, page: &Page, now: Moment) -> Vec<Lane> {
-    let (index, narrator, first) = (stage.index(), stage.narrator(), page.strip.lanes.start);
+    let (index, narrator, first) = (stage.index(), stage.narrator(), page.strip.band.lanes.start);
     let lane = |place: usize| {
         let key = index.lanes[place];
         Lane { key, label: narrator.key_label(key), colour: place as u32, windows: Vec::new(), rows: 0 }
     };
-    let mut lanes: Vec<_> = page.strip.lanes.clone().map(lane).collect();
+    let mut lanes: Vec<_> = page.strip.band.lanes.clone().map(lane).collect();
     let place = |life: &Life| index.place[life.key as usize] as usize - first;
     for (life, row) in page.windows.trace.lives.iter().zip(&page.layout.rows) {
         let rows = &mut lanes[place(life)].rows;

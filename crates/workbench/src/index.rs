@@ -48,7 +48,8 @@ impl Index {
     pub fn new(stage: &Stage) -> Self {
         let outcome = stage.outcome;
         let (mut lanes, mut place) = (Vec::new(), vec![u32::MAX; outcome.keys().count()]);
-        for key in stage.lanes() {
+        for row in outcome.first_rows() {
+            let key = stage.lane(row as usize);
             if place[key as usize] == u32::MAX {
                 place[key as usize] = lanes.len() as u32;
                 lanes.push(key);

@@ -18,13 +18,21 @@ const MOST_RECORDS: usize = 600;
 const MOST_LANES: u32 = 256;
 const MOST_POINTS: usize = 2000;
 
-/// Some lanes, and all their records within the zoom.
-pub struct Strip {
-    asked: (u32, u32, Option<Interval>),
+/// Some lanes, with all their records and results.
+pub struct Band {
+    asked: (u32, u32),
     /// Places in `Index::lanes`.
     pub lanes: Range<usize>,
     /// The lanes' keys, in order of their ids.
-    pub keys: Vec<KeyId>,
+    keys: Vec<KeyId>,
+    rows: Vec<u32>,
+    results: Vec<u32>,
+}
+
+/// A band's records within the zoom.
+pub struct Strip {
+    pub band: Rc<Band>,
+    zoom: Option<Interval>,
     pub rows: Vec<u32>,
 }
 
@@ -49,26 +57,41 @@ pub struct Windows {
     results: Vec<Vec<u32>>,
 }
 
-impl Strip {
+impl Band {
     pub fn new(stage: &Stage, focus: &Focus) -> Self {
         let index = stage.index();
         let first = (focus.first_lane as usize).min(index.lanes.len().saturating_sub(1));
         let lanes = first..index.lanes.len().min(first + focus.lanes.clamp(1, MOST_LANES) as usize);
         let mut keys = index.lanes[lanes.clone()].to_vec();
         keys.sort_unstable();
-        let (times, zoom) =
-            (stage.outcome.times(), focus.zoom.map_or(Millis::MIN..=Millis::MAX, |zoom| zoom.from..=zoom.to));
-        // A run that fits on one page keeps all its records, so that zooming only moves the axis.
-        let is_small = times.len() <= MOST_RECORDS;
-        let shown = |&(row, key): &(usize, KeyId)| {
-            lanes.contains(&(index.place[key as usize] as usize)) && (is_small || zoom.contains(&times[row]))
-        };
-        let rows = stage.lanes().enumerate().filter(shown).map(|(row, _)| row as u32).collect();
-        Self { asked: (focus.first_lane, focus.lanes, focus.zoom), lanes, keys, rows }
+        let mut rows = stage.outcome.rows_near(&keys);
+        rows.retain(|&row| lanes.contains(&(index.place[stage.lane(row as usize) as usize] as usize)));
+        Self {
+            asked: (focus.first_lane, focus.lanes),
+            lanes,
+            rows,
+            results: stage.outcome.results_of(&keys),
+            keys,
+        }
     }
 
     pub fn serves(&self, focus: &Focus) -> bool {
-        self.asked == (focus.first_lane, focus.lanes, focus.zoom)
+        self.asked == (focus.first_lane, focus.lanes)
+    }
+}
+
+impl Strip {
+    pub fn new(stage: &Stage, band: Rc<Band>, zoom: Option<Interval>) -> Self {
+        let (times, mut rows) = (stage.outcome.times(), band.rows.clone());
+        // A run that fits on one page keeps all its records, so that zooming only moves the axis.
+        if let Some(Interval { from, to }) = zoom.filter(|_| times.len() > MOST_RECORDS) {
+            rows.retain(|&row| from <= times[row as usize] && times[row as usize] <= to);
+        }
+        Self { band, zoom, rows }
+    }
+
+    pub fn serves(&self, focus: &Focus) -> bool {
+        self.band.serves(focus) && self.zoom == focus.zoom
     }
 
     fn page_length(&self) -> usize {
@@ -92,12 +115,14 @@ impl Page {
         let next = strip.rows.get(end).map(|&row| row as usize);
         let rows = first.unwrap_or(0)..next.unwrap_or(outcome.input.len());
 
-        let (zoom, unit) = (strip.asked.2, unit(stage));
+        let (zoom, unit) = (strip.zoom, unit(stage));
         let fitted = fit(shown.clone().map(|row| outcome.times()[row]), unit);
         let fitted = fitted.unwrap_or(Interval { from: clock.start, to: clock.start });
         let time = zoom
             .map_or(fitted, |zoom| Interval { from: zoom.from.min(fitted.from), to: zoom.to.max(fitted.to) });
-        let windows = Windows::new(stage, &Excerpt { rows, keys: &strip.keys, time, thins: true });
+        let Band { keys, rows: all_rows, results, .. } = &*strip.band;
+        let windows =
+            Windows::new(stage, &Excerpt { rows, keys, records: all_rows, time, thins: true }, results);
         let layout = bars::lay_out(stage, &windows.trace);
 
         let opens = first.map_or(Moment { clock: clock.start, arrived: 0 }, |row| outcome.input.moment(row));
@@ -107,7 +132,7 @@ impl Page {
             fates: shown.map(|row| index.fate(stage, row)).collect(),
             time: zoom.unwrap_or_else(|| widen(fitted, layout.extents.iter().copied())),
             clock: fit(arrivals, unit.max(60_000)).unwrap_or_default(),
-            points: points(stage, &strip.keys, opens, closes),
+            points: points(stage, results, opens, closes),
             strip,
             number,
             records,
@@ -129,7 +154,8 @@ impl Page {
 }
 
 impl Windows {
-    pub fn new(stage: &Stage, excerpt: &Excerpt) -> Self {
+    /// `candidates` are rows of results, among which are all those of the excerpt's keys.
+    pub fn new(stage: &Stage, excerpt: &Excerpt, candidates: &[u32]) -> Self {
         let (outcome, log) = (stage.outcome, &stage.outcome.results);
         let trace = stage
             .query
@@ -140,11 +166,13 @@ impl Windows {
             lives.entry((life.key, life.window)).or_default().push(index);
         }
         let mut results = vec![Vec::new(); trace.lives.len()];
-        for (row, window) in log.window.iter().enumerate().filter(|_| !lives.is_empty()) {
+        for &row in candidates.iter().filter(|_| !lives.is_empty() && !log.window.is_empty()) {
+            let (row, window) = (row as usize, log.window[row as usize]);
             if window.end < excerpt.time.from || window.start > excerpt.time.to {
                 continue;
             }
-            for &index in lives.get(&(log.key[row], *window)).into_iter().flatten() {
+            let key = stage.result_lane(row);
+            for &index in key.and_then(|key| lives.get(&(key, window))).into_iter().flatten() {
                 let ended = trace.lives[index].merged.or(trace.lives[index].filled);
                 if ended.is_none_or(|ended| log.moment(row) <= ended) && !log.is_tombstone(row) {
                     results[index].push(row as u32);
@@ -178,10 +206,10 @@ fn unit(stage: &Stage) -> Millis {
     length.max(1000)
 }
 
-fn points(stage: &Stage, keys: &[KeyId], opens: Moment, closes: Moment) -> Vec<u32> {
+/// Those of the rows of results that are emitted between two moments, thinned if they are many.
+fn points(stage: &Stage, rows: &[u32], opens: Moment, closes: Moment) -> Vec<u32> {
     let results = &stage.outcome.results;
-    let first = results.clock.partition_point(|&clock| clock < opens.clock);
-    let is_shown = |&row: &usize| stage.result_lane(row).is_some_and(|key| keys.binary_search(&key).is_ok());
-    let rows: Vec<_> = (first..results.rows_by(closes)).filter(is_shown).map(|row| row as u32).collect();
-    rows.iter().copied().step_by(rows.len().div_ceil(MOST_POINTS).max(1)).collect()
+    let from = rows.partition_point(|&row| results.clock[row as usize] < opens.clock);
+    let to = rows.partition_point(|&row| results.moment(row as usize) <= closes).max(from);
+    rows[from..to].iter().copied().step_by((to - from).div_ceil(MOST_POINTS).max(1)).collect()
 }

@@ -10,7 +10,7 @@ use tideline_sim::{KeyId, NULL_KEY, QueryRun};
 use crate::Session;
 use crate::index::Index;
 use crate::offsets::LagSamples;
-use crate::page::{Page, Strip};
+use crate::page::{Band, Page, Strip};
 
 #[derive(Clone, Copy)]
 pub struct Stage<'a> {
@@ -43,8 +43,10 @@ impl Stage<'_> {
     /// The page that the playhead is on.
     pub fn page(&self, focus: &Focus, now: Moment) -> Rc<Page> {
         let (strip, page) = (self.memo.borrow().strip.clone(), self.memo.borrow().page.clone());
-        let strip =
-            strip.filter(|strip| strip.serves(focus)).unwrap_or_else(|| Strip::new(self, focus).into());
+        let band = strip.as_ref().map(|strip| strip.band.clone()).filter(|band| band.serves(focus));
+        let strip = strip.filter(|strip| strip.serves(focus)).unwrap_or_else(|| {
+            Strip::new(self, band.unwrap_or_else(|| Band::new(self, focus).into()), focus.zoom).into()
+        });
         let number = strip.page_at(self.outcome.input.rows_by(now));
         let page = page.filter(|page| Rc::ptr_eq(&page.strip, &strip) && page.number == number);
         let page = page.unwrap_or_else(|| Page::new(self, strip.clone(), number).into());
@@ -93,13 +95,6 @@ impl Stage<'_> {
             }
             key => key,
         }
-    }
-
-    /// `lane` for each row.
-    pub fn lanes(&self) -> impl Iterator<Item = KeyId> {
-        let keys = 1..self.outcome.keys().count() as KeyId;
-        let lane = move |(row, &group)| if keys.contains(&group) { group } else { self.lane(row) };
-        self.outcome.groups().iter().enumerate().map(lane)
     }
 
     /// The key of the lane that a result belongs to, if there is one.

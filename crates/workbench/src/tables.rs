@@ -88,7 +88,7 @@ pub fn points(stage: &Stage, page: &Page) -> Vec<ResultPoint> {
         };
         Some(ResultPoint {
             row,
-            lane: index.place[stage.result_lane(at)? as usize] - page.strip.lanes.start as u32,
+            lane: index.place[stage.result_lane(at)? as usize] - page.strip.band.lanes.start as u32,
             at: results.clock[at],
             value: value.filter(|value| value.is_finite())?,
             kind: kind(results, at),

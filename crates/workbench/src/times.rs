@@ -35,7 +35,8 @@ pub fn at(stage: &Stage, now: Moment) -> Times {
     let (read, keys) =
         (stage.outcome.input.rows_by(now), Vec::from_iter(0..stage.outcome.keys().count() as KeyId));
     let nowhere = Interval { from: Millis::MAX, to: Millis::MIN };
-    let excerpt = Excerpt { rows: read.saturating_sub(1)..read, keys: &keys, time: nowhere, thins: true };
+    let excerpt =
+        Excerpt { rows: read.saturating_sub(1)..read, keys: &keys, records: &[], time: nowhere, thins: true };
     let trails = stage.outcome.trace(query, &stage.session.run.clock, &excerpt).trails;
     let time = |trail: &Trail| {
         trail.steps.iter().rfind(|&&(moment, _)| moment <= now).and_then(|&(_, time)| known(time))

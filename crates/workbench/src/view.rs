@@ -67,7 +67,7 @@ impl Session {
             counts: counts(&stage, &page, now),
             offsets: offsets::view(&stage, &page, now),
             keys: stage.index().lanes.len() as u32,
-            key_range: part(&stage, "excerpt-keys", &page.strip.lanes, stage.index().lanes.len()),
+            key_range: part(&stage, "excerpt-keys", &page.strip.band.lanes, stage.index().lanes.len()),
             selected_lane: focus.selected.and_then(|selection| lane_of(&stage, selection)),
             excerpt: excerpt(&stage, &page),
             why: why::explain(&stage, &page, focus, now),
@@ -108,7 +108,7 @@ fn records(stage: &Stage, page: &Page, now: Moment) -> Vec<RecordMark> {
         let at = row as usize;
         RecordMark {
             row,
-            lane: index.place[stage.lane(at) as usize] - page.strip.lanes.start as u32,
+            lane: index.place[stage.lane(at) as usize] - page.strip.band.lanes.start as u32,
             time: outcome.times()[at].clamp(-MAX_TIME, MAX_TIME),
             arrival: outcome.input.clock[at],
             partition: outcome.input.partition(at),

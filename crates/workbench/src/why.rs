@@ -68,10 +68,10 @@ fn unemitted(stage: &Stage) -> Vec<Explanation> {
     }
     let keys: Vec<_> = (0..outcome.keys().count() as KeyId).collect();
     let time = Interval { from: outcome.earliest_unemitted(), to: MAX_TIME };
-    let windows = Windows::new(
-        stage,
-        &Excerpt { rows: outcome.input.len()..outcome.input.len(), keys: &keys, time, thins: false },
-    );
+    let (records, results) = (outcome.rows_near(&keys), outcome.results_of(&keys));
+    let excerpt =
+        Excerpt { rows: records.len()..records.len(), keys: &keys, records: &records, time, thins: false };
+    let windows = Windows::new(stage, &excerpt, &results);
     let mut held: Vec<_> =
         windows.standings(stage, now).map(|(_, standing)| standing).filter(|it| it.hold.is_some()).collect();
     held.arrange_by_key(|standing| (standing.life.window.end, standing.life.key));

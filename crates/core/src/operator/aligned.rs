@@ -5,6 +5,9 @@ use super::{Change, Context, Lull, Verdict};
 use crate::store::{Table, Tables};
 use crate::{Admission, Aggregate, Cell, DAWN, Event, Grid, Millis, NEVER, Window};
 
+/// So many panes are merged afresh for each window faster than they are kept track of.
+const FEW_PANES: Millis = 5;
+
 pub struct Aligned<S> {
     grid: Grid,
     /// One for each window or, given `total`, for each pane: a stretch of time that is in the same windows.
@@ -36,6 +39,9 @@ impl<S: Clone + Default> Aligned<S> {
         let read_once = !rules.emit_updates && !rules.fires_late && rules.fires_after == rules.closes_after;
         let shares_panes =
             grid.size > grid.advance && read_once && (grid.framed || context.aggregate.is_order_free());
+        let aggregate = &context.aggregate;
+        let halves =
+            !A::DEDUCTS && aggregate.is_order_free() && !aggregate.collects() && grid.overlap() > FEW_PANES;
         if grid.framed {
             // The first move of time sets `first_end`.
             context.due = DAWN + 1;
@@ -43,7 +49,7 @@ impl<S: Clone + Default> Aligned<S> {
         Self {
             grid,
             tables: Tables::new(keys),
-            total: shares_panes.then(|| RunningTotal::new(keys)),
+            total: shares_panes.then(|| RunningTotal::new(keys, halves)),
             shortcuts: Default::default(),
             next_start: None,
             highest_start: DAWN,
@@ -79,7 +85,7 @@ impl<S: Clone + Default> Aligned<S> {
     #[inline]
     pub fn lull(&self, timestamp: Millis, time: Millis) -> Option<Lull> {
         let Shortcut { pane, until, table, .. } = self.shortcut(timestamp, time)?;
-        Some(Lull { timestamps: pane.start..pane.end, until, table })
+        Some(Lull { timestamps: pane.start..pane.end, until, leeway: None, table })
     }
 
     pub fn table(&mut self, index: usize) -> &mut Table<S> {
@@ -223,8 +229,8 @@ impl<S: Clone + Default> Aligned<S> {
         if self.total.is_some() { 1 } else { self.grid.overlap() as usize }
     }
 
-    pub fn cells(&self) -> usize {
-        self.tables.within(DAWN..NEVER).map(|(_, table)| table.len()).sum()
+    pub fn cells(&self) -> impl Iterator<Item = &Cell<S>> {
+        self.tables.within(DAWN..NEVER).flat_map(|(_, table)| table.cells())
     }
 }
 

@@ -13,7 +13,7 @@ use self::aligned::Aligned;
 use self::count::{Counting, Running};
 use self::sessions::Sessions;
 use self::sliding::Sliding;
-use crate::{Admission, Aggregate, Cell, DAWN, Event, Key, Millis, NEVER, Rules, Shape, Window};
+use crate::{Admission, Aggregate, Cell, DAWN, END_OF_TIME, Event, Key, Millis, NEVER, Rules, Shape, Window};
 
 /// What became of a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,12 +51,15 @@ pub enum Change {
     Expired,
 }
 
-/// A stretch in which records need no decisions: each is added to one table, and nothing is emitted.
+/// A stretch in which records need no decisions: each is taken, whether or not the operator has been told how far
+/// time has got, and none changes a window that falls due before it comes.
 pub struct Lull {
     /// The timestamps that it is for.
     pub timestamps: Range<Millis>,
     /// It lasts while time is below this.
     pub until: Millis,
+    /// A record's timestamp and this must be more than the time that it meets.
+    leeway: Option<Millis>,
     table: usize,
 }
 
@@ -81,6 +84,8 @@ pub(crate) struct Context<A: Aggregate> {
     pub aggregate: A,
     pub rules: Rules,
     pub time: Millis,
+    /// Time will get this far before the next record is taken.
+    pub foreseen: Millis,
     /// No window fires before this time.
     pub due: Millis,
     pub emissions: Vec<Emission<A::State>>,
@@ -89,7 +94,8 @@ pub(crate) struct Context<A: Aggregate> {
 impl<A: Aggregate> Operator<A> {
     /// An operator for events whose keys are below `keys`.
     pub fn new(rules: Rules, aggregate: A, keys: usize) -> Self {
-        let mut context = Context { aggregate, rules, time: DAWN, due: NEVER, emissions: Vec::new() };
+        let mut context =
+            Context { aggregate, rules, time: DAWN, foreseen: DAWN, due: NEVER, emissions: Vec::new() };
         let windows = match rules.shape {
             Shape::Aligned(grid) => Windows::Aligned(Aligned::new(grid, keys, &mut context)),
             Shape::Sliding { size } => Windows::Sliding(Sliding::new(size, keys)),
@@ -109,7 +115,7 @@ impl<A: Aggregate> Operator<A> {
         match &mut self.windows {
             Windows::Aligned(windows) => windows.accept(event, context),
             Windows::Sliding(windows) => windows.accept(event, context),
-            Windows::Sessions(windows) => windows.accept(event, context),
+            Windows::Sessions(windows) => windows.accept_one(event, context),
             Windows::Counting(windows) => windows.accept(event, context),
             Windows::Running(windows) => windows.accept(event, context),
         }
@@ -117,30 +123,64 @@ impl<A: Aggregate> Operator<A> {
 
     /// Whether `lull` can ever find one.
     pub fn has_lulls(&self) -> bool {
-        matches!(self.windows, Windows::Aligned(_)) && !self.context.rules.emit_updates
+        let Rules { emit_updates, fires_late, .. } = self.context.rules;
+        matches!(self.windows, Windows::Aligned(_) | Windows::Sessions(_)) && !emit_updates && !fires_late
     }
 
-    /// The lull that a record with this timestamp would be part of. Where records behind time are refused, it
-    /// lasts only until time moves.
+    /// The lull that a record with this timestamp would be part of, given that there are lulls.
     #[inline]
     pub fn lull(&self, timestamp: Millis) -> Option<Lull> {
-        let (Windows::Aligned(windows), context) = (&self.windows, &self.context) else { return None };
-        let mut lull = windows.lull(timestamp, context.time).filter(|_| !context.rules.emit_updates)?;
-        lull.until = lull.until.min(context.due);
-        if context.rules.admission == Admission::NotBehind {
-            lull.timestamps.start = lull.timestamps.start.max(context.time);
+        let Context { rules, time, due, .. } = &self.context;
+        let not_behind = (rules.admission == Admission::NotBehind).then_some(1);
+        match &self.windows {
+            Windows::Aligned(windows) => {
+                let lull = windows.lull(timestamp, *time)?;
+                Some(Lull { until: lull.until.min(*due), leeway: not_behind, ..lull })
+            }
+            Windows::Sessions(windows) => {
+                let leeway = windows.leeway(rules).min(not_behind.unwrap_or(NEVER));
+                Some(Lull {
+                    timestamps: time - leeway + 1..END_OF_TIME,
+                    until: END_OF_TIME,
+                    leeway: Some(leeway),
+                    table: 0,
+                })
+            }
+            _ => None,
         }
-        Some(lull)
     }
 
-    /// Does what `accept` would for the events up to the first that is not part of the lull. Gives their number
-    /// and their latest timestamp.
+    /// Does what `accept` would for the events up to the first that is not part of the lull, and gives their
+    /// number and their latest timestamp. Each comes with a time: none meets a later one than the latest so far.
+    /// The caller then moves time and fires as it would have between them.
     #[inline]
-    pub fn absorb(&mut self, lull: &Lull, events: impl Iterator<Item = Event<A::Input>>) -> (usize, Millis) {
-        let Windows::Aligned(windows) = &mut self.windows else { return (0, DAWN) };
-        let Range { start, end } = lull.timestamps;
-        let events = events.take_while(|event| start <= event.time && event.time < end);
-        windows.table(lull.table).add_each(events, &self.context.aggregate)
+    pub fn absorb(
+        &mut self,
+        lull: &Lull,
+        events: impl Iterator<Item = (Event<A::Input>, Millis)>,
+    ) -> (usize, Millis) {
+        let (Range { start, end }, context) = (lull.timestamps.clone(), &mut self.context);
+        let events = events.take_while(move |(event, _)| start <= event.time && event.time < end);
+        let (mut time, leeway) = (context.time, lull.leeway.unwrap_or(0));
+        let punctual = move |(event, met): (Event<A::Input>, Millis)| {
+            time = time.max(met);
+            (event.time + leeway > time).then_some(event)
+        };
+        match (&mut self.windows, lull.leeway) {
+            (Windows::Aligned(windows), None) => {
+                windows.table(lull.table).add_each(events.map(|(event, _)| event), &context.aggregate)
+            }
+            (Windows::Aligned(windows), _) => {
+                windows.table(lull.table).add_each(events.map_while(punctual), &context.aggregate)
+            }
+            (Windows::Sessions(windows), _) => windows.accept_each(events.map_while(punctual), context),
+            _ => (0, DAWN),
+        }
+    }
+
+    /// Promises that time will get this far before another record is taken, so that windows can be gathered in bulk.
+    pub fn foresee(&mut self, time: Millis) {
+        self.context.foreseen = time;
     }
 
     /// For framed windows that hold records before time first moves: their running total begins a frame earlier.
@@ -204,12 +244,19 @@ impl<A: Aggregate> Operator<A> {
         }
     }
 
-    /// How many states are kept beyond one or two for each record.
-    pub fn overlapping_cells(&self) -> usize {
+    /// The sum of the weights of the states, if a record is in several.
+    pub fn overlapping_weight(&self, weigh: impl Fn(&A::State) -> usize) -> usize {
         match &self.windows {
-            Windows::Aligned(windows) if windows.tables_per_record() > 1 => windows.cells(),
+            Windows::Aligned(windows) if windows.tables_per_record() > 1 => {
+                windows.cells().map(|cell| weigh(&cell.state)).sum()
+            }
             _ => 0,
         }
+    }
+
+    /// Whether the windows of one key may have depended on other keys' records, other than through time.
+    pub fn has_mixed_keys(&self) -> bool {
+        matches!(&self.windows, Windows::Sliding(windows) if windows.has_hidden)
     }
 }
 

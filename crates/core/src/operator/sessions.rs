@@ -2,7 +2,7 @@
 
 use super::{Change, Context, Verdict};
 use crate::store::Ledger;
-use crate::{Aggregate, DAWN, Event, Gap, Millis, Window};
+use crate::{Aggregate, DAWN, END_OF_TIME, Event, Gap, Millis, Rules, Window};
 
 pub struct Sessions<S> {
     gap: Gap,
@@ -14,14 +14,38 @@ impl<S: Clone + Default> Sessions<S> {
         Self { gap, ledger: Ledger::new(keys, gap.ordered_by_start) }
     }
 
+    #[inline(never)]
+    pub fn accept_one<A: Aggregate<State = S>>(
+        &mut self,
+        event: Event<A::Input>,
+        context: &mut Context<A>,
+    ) -> Verdict {
+        self.accept(event, context)
+    }
+
+    /// Gives the number of the events, and their latest time.
     #[inline]
-    pub fn accept<A: Aggregate<State = S>>(
+    pub fn accept_each<A: Aggregate<State = S>>(
+        &mut self,
+        events: impl Iterator<Item = Event<A::Input>>,
+        context: &mut Context<A>,
+    ) -> (usize, Millis) {
+        let (mut count, mut latest) = (0, DAWN);
+        for event in events {
+            self.accept(event, context);
+            (count, latest) = (count + 1, latest.max(event.time));
+        }
+        (count, latest)
+    }
+
+    #[inline(always)]
+    fn accept<A: Aggregate<State = S>>(
         &mut self,
         event: Event<A::Input>,
         context: &mut Context<A>,
     ) -> Verdict {
         let (Gap { reach, tail, .. }, Event { key, time, .. }) = (self.gap, event);
-        let forgotten = self.forgotten(context);
+        let forgotten = context.time - self.kept();
         let lowest_end = (time - reach + tail).max(forgotten + 1);
         let sessions = self.ledger.windows(key);
 
@@ -68,16 +92,23 @@ impl<S: Clone + Default> Sessions<S> {
     pub fn fire<A: Aggregate<State = S>>(&mut self, context: &mut Context<A>) {
         // A record that moves time writes a session that ends there, so time is the highest position.
         let (rules, highest) = (context.rules, context.time);
-        self.ledger.fire(self.forgotten(context), context, |window| rules.has_lost(window.end, highest));
+        self.ledger.fire(self.kept(), context, |window| rules.has_lost(window.end, highest));
     }
 
     pub fn emit_early<A: Aggregate<State = S>>(&self, context: &mut Context<A>) {
         self.ledger.emit_early(context);
     }
 
-    /// Sessions that end by this can no longer be merged with.
+    /// While a record's timestamp and this are more than time, its own session has not ended, and none that it
+    /// can reach has fired or been forgotten.
+    pub fn leeway(&self, rules: &Rules) -> Millis {
+        let Gap { reach, tail, .. } = self.gap;
+        (tail + rules.ends_after).min(tail - reach + rules.fires_after.min(self.kept()))
+    }
+
+    /// How long after its end a session can be merged with.
     #[inline]
-    fn forgotten<A: Aggregate>(&self, context: &Context<A>) -> Millis {
-        self.gap.merges_until.map_or(DAWN, |until| context.time - until)
+    fn kept(&self) -> Millis {
+        self.gap.merges_until.unwrap_or(2 * END_OF_TIME)
     }
 }

@@ -11,6 +11,8 @@ pub struct Sliding<S> {
     size: Millis,
     ledger: Ledger<S>,
     highest_start: Millis,
+    /// Retention has cut short a record's look back, which thereby depended on the records of other keys.
+    pub has_hidden: bool,
 }
 
 /// What was stored around a record before it came.
@@ -26,7 +28,7 @@ struct Surroundings<S> {
 
 impl<S: Clone + Default> Sliding<S> {
     pub fn new(size: Millis, keys: usize) -> Self {
-        Self { size, ledger: Ledger::new(keys, false), highest_start: DAWN }
+        Self { size, ledger: Ledger::new(keys, false), highest_start: DAWN, has_hidden: false }
     }
 
     pub fn accept<A: Aggregate<State = S>>(
@@ -40,6 +42,7 @@ impl<S: Clone + Default> Sliding<S> {
         }
         let horizon = context.rules.retention.map_or(DAWN, |retention| retention.horizon(self.highest_start));
         let lowest = (time - 2 * size).max(horizon);
+        self.has_hidden |= horizon > time - 2 * size;
         let around = self.survey(event, lowest);
         let mut tally = Tally::default();
 
@@ -115,17 +118,17 @@ impl<S: Clone + Default> Sliding<S> {
     ) {
         self.highest_start = self.highest_start.max(window.start);
         *self.ledger.windows(event.key).rebound(None, window) = cell;
-        self.ledger.stored(event.key, window, self.forgotten(context), context);
+        self.ledger.stored(event.key, window, context.time - self.kept(context), context);
     }
 
     pub fn fire<A: Aggregate<State = S>>(&mut self, context: &mut Context<A>) {
         let (rules, highest) = (context.rules, self.highest_start);
-        self.ledger.fire(self.forgotten(context), context, |window| rules.has_lost(window.start, highest));
+        self.ledger.fire(self.kept(context), context, |window| rules.has_lost(window.start, highest));
     }
 
-    /// No record that can still be taken looks at windows that end by this.
-    fn forgotten<A: Aggregate>(&self, context: &Context<A>) -> Millis {
-        context.time - context.rules.closes_after - 2 * self.size
+    /// How long after its end a window may be looked at by a record that can still be taken.
+    fn kept<A: Aggregate>(&self, context: &Context<A>) -> Millis {
+        context.rules.closes_after + 2 * self.size
     }
 
     const fn window(&self, start: Millis) -> Window {

@@ -3,19 +3,29 @@
 use alloc::vec::Vec;
 
 use super::sorted::Sorted;
-use super::wheel::Wheel;
+use super::timers::Timers;
 use crate::operator::Context;
-use crate::{Aggregate, Arrange, Cell, Change, Emission, Key, Millis, NEVER, Window};
+use crate::{Aggregate, Cell, Change, Emission, Key, Millis, NEVER, Order, Window};
 
-const PORTION: usize = 1024;
+/// About so many windows are gathered at a time, if that many are due.
+const PORTION: usize = 4096;
 
 /// Each key has one timer, which is never later than its next window. A session that grows leaves the timer
 /// where it is, and it is set again when it goes off.
+///
+/// All the windows that fall due in a span of time are gathered key by key and then sorted, which is several
+/// times faster than visiting a key at each of its deadlines.
 pub struct Ledger<S> {
     keys: Vec<Page<S>>,
-    timers: Wheel,
+    timers: Timers,
+    rung: Vec<(Millis, Key)>,
     /// Windows with one end go by start before key.
     by_start: bool,
+    span: Millis,
+    gathered: Vec<Emission<S>>,
+    order: Order,
+    /// How many of the gathered windows have been emitted.
+    emitted: usize,
 }
 
 struct Page<S> {
@@ -25,8 +35,16 @@ struct Page<S> {
 
 impl<S: Clone + Default> Ledger<S> {
     pub fn new(keys: usize, by_start: bool) -> Self {
-        let keys = (0..keys).map(|_| Page { windows: Sorted::default(), timer: NEVER }).collect();
-        Self { keys, timers: Wheel::new(), by_start }
+        Self {
+            keys: (0..keys).map(|_| Page { windows: Sorted::default(), timer: NEVER }).collect(),
+            timers: Timers::new(),
+            rung: Vec::new(),
+            by_start,
+            span: PORTION as Millis,
+            gathered: Vec::new(),
+            order: Order::default(),
+            emitted: 0,
+        }
     }
 
     #[inline]
@@ -36,7 +54,7 @@ impl<S: Clone + Default> Ledger<S> {
 
     /// Sees to it that a window which has just been stored will fire. Where none fire, this is instead the
     /// time to let go of the key's windows that end by `forgotten`.
-    #[inline]
+    #[inline(always)]
     pub fn stored<A: Aggregate>(
         &mut self,
         key: Key,
@@ -50,49 +68,67 @@ impl<S: Clone + Default> Ledger<S> {
             page.windows.forget(forgotten);
         } else if fires_at < page.timer && context.time < fires_at {
             page.timer = fires_at;
-            self.timers.set(fires_at, key, context.time);
+            self.timers.set(fires_at, key);
             context.due = context.due.min(fires_at);
         }
     }
 
-    /// Emits a portion of the windows that are due, by end.
+    /// Emits a portion of the windows that are due, by end. A window that has fired is kept until `kept` after
+    /// its end.
     pub fn fire<A: Aggregate<State = S>>(
         &mut self,
-        forgotten: Millis,
+        kept: Millis,
         context: &mut Context<A>,
         is_lost: impl Fn(Window) -> bool,
     ) {
-        let (fires_after, enough) = (context.rules.fires_after, context.emissions.len() + PORTION);
-        let mut deadline = context.due;
-        while deadline <= context.time && context.emissions.len() < enough {
-            let (from, end) = (context.emissions.len(), deadline - fires_after);
-            while let Some(key) = self.timers.take(deadline) {
-                let page = &mut self.keys[key as usize];
-                if page.timer != deadline {
-                    continue;
-                }
-                page.timer = NEVER;
-                for (window, cell) in page.windows.cells_from(end) {
-                    if window.end > end {
-                        page.timer = window.end + fires_after;
-                        self.timers.set(page.timer, key, deadline);
-                        break;
-                    }
-                    context.emit(
-                        if is_lost(window) { Change::Expired } else { Change::Final },
-                        key,
-                        window,
-                        cell,
-                    );
-                }
-                page.windows.forget(forgotten.min(end));
-            }
-            if context.emissions.len() > from + 1 {
-                self.sort(&mut context.emissions[from..]);
-            }
-            deadline = self.timers.next_from(deadline);
+        if self.emitted == self.gathered.len() {
+            self.gather(kept, context);
         }
-        context.due = deadline;
+        while let Some(place) = self.order.get(self.emitted) {
+            let Emission { key, window, ref mut cell, .. } = self.gathered[place];
+            if !context.has_fired(window) {
+                context.due = context.rules.fires_at(window);
+                return;
+            }
+            let change = if is_lost(window) { Change::Expired } else { Change::Final };
+            context.emissions.push(Emission { change, key, window, cell: core::mem::take(cell) });
+            self.emitted += 1;
+        }
+        context.due = self.timers.next();
+    }
+
+    /// Gathers the first of the windows that fall due before another record can change them.
+    #[inline(never)]
+    fn gather<A: Aggregate<State = S>>(&mut self, kept: Millis, context: &Context<A>) {
+        let (fires_after, certain) = (context.rules.fires_after, context.time.max(context.foreseen));
+        let horizon = certain.min(context.due + self.span);
+        let (last_end, gathered) = (horizon - fires_after, &mut self.gathered);
+        let forgotten = last_end.min(certain - kept);
+        gathered.clear();
+        self.rung.clear();
+        self.timers.take(horizon, &mut self.rung);
+        for &(deadline, key) in &self.rung {
+            let page = &mut self.keys[key as usize];
+            if page.timer != deadline {
+                continue;
+            }
+            let next = page.windows.visit(deadline - fires_after, last_end, |window, cell| {
+                let cell = if window.end <= forgotten { core::mem::take(cell) } else { cell.clone() };
+                gathered.push(Emission { change: Change::Final, key, window, cell });
+            });
+            page.timer = next.map_or(NEVER, |end| end + fires_after);
+            if next.is_some() {
+                self.timers.set(page.timer, key);
+            }
+            page.windows.forget(forgotten);
+        }
+        if gathered.len() > 2 * PORTION {
+            self.span /= 2;
+        } else if gathered.len() < PORTION / 2 && horizon < certain {
+            self.span = 2 * self.span + 1;
+        }
+        sort(&mut self.order, gathered, self.by_start);
+        self.emitted = 0;
     }
 
     /// Emits all the windows that have not fired.
@@ -100,22 +136,24 @@ impl<S: Clone + Default> Ledger<S> {
         let mut keys: Vec<_> = self.timers.keys().collect();
         keys.sort_unstable();
         keys.dedup();
-        let (from, unfired) = (context.emissions.len(), context.time - context.rules.fires_after + 1);
+        let (mut early, unfired) = (Vec::new(), context.time - context.rules.fires_after + 1);
         for key in keys {
             for (window, cell) in self.keys[key as usize].windows.cells_from(unfired) {
-                context.emit(Change::Early, key, window, cell);
+                early.push(Emission { change: Change::Early, key, window, cell: cell.clone() });
             }
         }
-        self.sort(&mut context.emissions[from..]);
+        let mut order = Order::default();
+        sort(&mut order, &early, self.by_start);
+        context.emissions.extend(order.places().into_iter().map(|place| early[place as usize].clone()));
     }
+}
 
-    fn sort(&self, emissions: &mut [Emission<S>]) {
-        let rank =
-            |it: &Emission<S>| (it.window.end, if self.by_start { it.window.start } else { 0 }, it.key);
-        match emissions {
-            [first, second] if rank(first) > rank(second) => core::mem::swap(first, second),
-            [_, _] => {}
-            _ => emissions.arrange_by_key(rank),
-        }
+#[inline(never)]
+fn sort<S>(order: &mut Order, emissions: &[Emission<S>], by_start: bool) {
+    order.reset(emissions.len()).by(|place| emissions[place].key.into());
+    if by_start {
+        // Lengths have fewer digits than starts.
+        order.by(|place| emissions[place].window.start - emissions[place].window.end);
     }
+    order.by(|place| emissions[place].window.end);
 }

@@ -4,7 +4,7 @@ mod ledger;
 mod sorted;
 mod table;
 mod tables;
-mod wheel;
+mod timers;
 
 pub use ledger::Ledger;
 pub use table::Table;

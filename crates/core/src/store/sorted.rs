@@ -91,6 +91,28 @@ impl<V: Default> Sorted<V> {
         }
     }
 
+    /// Visits the windows that end from `first` to `last`, and gives the end of the next.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        first: Millis,
+        last: Millis,
+        mut visit: impl FnMut(Window, &mut V),
+    ) -> Option<Millis> {
+        if let Self::Few(few) = self {
+            for (window, value) in few {
+                if window.end > last {
+                    return Some(window.end);
+                } else if window.end >= first {
+                    visit(*window, value);
+                }
+            }
+            return None;
+        }
+        self.between(first, last).for_each(|(window, value)| visit(window, value));
+        self.cells_from(last + 1).next().map(|(window, _)| window.end)
+    }
+
     /// Gives the value of `old` new bounds, or starts a new value. A window with those bounds is replaced.
     #[inline(always)]
     pub fn rebound(&mut self, old: Option<Window>, new: Window) -> &mut V {
@@ -101,6 +123,10 @@ impl<V: Default> Sorted<V> {
         match (stays_few, self) {
             (true, Self::Few(few)) => {
                 if old.is_none() {
+                    // Of very many keys, most have only ever one window.
+                    if few.capacity() == 0 {
+                        few.reserve_exact(1);
+                    }
                     few.push((new, V::default()));
                 }
                 let (window, value) = few.last_mut().expect("there is an old window or a new one");
@@ -148,6 +174,7 @@ impl<V: Default> Sorted<V> {
     pub fn forget(&mut self, end: Millis) {
         match self {
             Self::Few(few) if few.first().is_none_or(|(first, _)| first.end > end) => {}
+            Self::Few(few) if few.capacity() == 1 => *few = Vec::new(),
             Self::Few(few) => _ = few.drain(..before(few, (end + 1, Millis::MIN))),
             Self::Many(many) => {
                 while let Some(first) = many.first_entry().filter(|first| first.key().0 <= end) {

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::HashMap;
-use crate::{Aggregate, Cell, DAWN, Event, Key, Millis};
+use crate::{Aggregate, Cell, DAWN, Event, Key, Millis, Order};
 
 /// An array while a fair share of all keys is present and a hash map otherwise, so that both a lookup and a
 /// walk cost what the contents call for.
@@ -24,8 +24,8 @@ impl<S: Clone + Default> Table<S> {
         Self { dense: Vec::new(), sparse: HashMap::default(), len: 0, keys }
     }
 
-    pub fn len(&self) -> usize {
-        self.len
+    pub fn keys(&self) -> usize {
+        self.keys
     }
 
     pub fn get(&self, key: Key) -> Option<&Cell<S>> {
@@ -75,6 +75,10 @@ impl<S: Clone + Default> Table<S> {
         (count, latest)
     }
 
+    pub fn merge<A: Aggregate<State = S>>(&mut self, later: &Self, aggregate: &A) {
+        later.for_each(|key, cell| self.cell(key).merge(aggregate, cell));
+    }
+
     /// Takes records out of the key's cell, and forgets it if none are left.
     #[inline]
     pub fn shrink(&mut self, key: Key, take_out: impl FnOnce(&mut Cell<S>)) {
@@ -95,14 +99,15 @@ impl<S: Clone + Default> Table<S> {
         }
     }
 
-    pub fn emptied(&self) -> Self {
-        Self::new(self.keys)
+    /// In no order.
+    pub fn cells(&self) -> impl Iterator<Item = &Cell<S>> {
+        self.dense.iter().filter(|cell| cell.records > 0).chain(self.sparse.values())
     }
 
     /// Keeps an array that was well used, since the next contents are likely to need it too.
     pub fn clear(&mut self) {
         if self.len * Self::DENSE_FROM_ONE_IN < self.dense.len() || self.dense.is_empty() {
-            *self = self.emptied();
+            *self = Self::new(self.keys);
         } else {
             self.dense.fill(Cell::default());
             self.len = 0;
@@ -117,8 +122,13 @@ impl<S: Clone + Default> Table<S> {
                 visit(key, cell);
             }
         }
-        let mut keys: Vec<Key> = self.sparse.keys().copied().collect();
-        keys.sort_unstable();
-        keys.into_iter().for_each(|key| visit(key, &self.sparse[&key]));
+        if self.sparse.is_empty() {
+            return;
+        }
+        let cells: Vec<_> = self.sparse.iter().collect();
+        for place in Order::new(cells.len()).by(|place| (*cells[place].0).into()).places() {
+            let (&key, cell) = cells[place as usize];
+            visit(key, cell);
+        }
     }
 }

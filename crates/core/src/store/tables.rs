@@ -38,7 +38,7 @@ impl<S: Clone + Default> Tables<S> {
         self.by_start.range(start..).next().map(|(&start, _)| start)
     }
 
-    pub fn within(&self, starts: Range<Millis>) -> impl Iterator<Item = (Millis, &Table<S>)> {
+    pub fn within(&self, starts: Range<Millis>) -> impl DoubleEndedIterator<Item = (Millis, &Table<S>)> {
         self.by_start.range(starts).map(|(&start, &index)| (start, &self.tables[index]))
     }
 

@@ -116,9 +116,14 @@ impl Watermarks {
         news
     }
 
-    /// With one split: the lowest timestamp that would at once take the value to `time`.
-    pub fn timestamp_for(&self, time: Millis) -> Millis {
-        if self.rules.period.is_some() { NEVER } else { time + self.rules.behind }
+    /// With one split: how far the value follows behind the timestamps, if it does so at once.
+    pub fn follows_by(&self) -> Option<Millis> {
+        self.rules.period.is_none().then_some(self.rules.behind)
+    }
+
+    /// With one split: the value once it has observed this timestamp.
+    pub fn value_after(&self, timestamp: Millis) -> Millis {
+        self.follows_by().map_or(DAWN, |behind| floor(timestamp - behind, self.rules.stride)).max(self.value)
     }
 
     /// The tick at which what is observed at this time will be published, if that waits for one.

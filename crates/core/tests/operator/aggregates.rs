@@ -22,6 +22,10 @@ impl Aggregate for List {
         false
     }
 
+    fn collects(&self) -> bool {
+        true
+    }
+
     fn is_blank(&self, _: &Cell<Vec<usize>>) -> bool {
         false
     }
@@ -54,6 +58,11 @@ impl<const DEDUCTS: bool> Aggregate for Bag<DEDUCTS> {
 
     fn is_order_free(&self) -> bool {
         true
+    }
+
+    /// It stands for an aggregate such as a maximum.
+    fn collects(&self) -> bool {
+        false
     }
 
     fn is_blank(&self, _: &Cell<Vec<usize>>) -> bool {

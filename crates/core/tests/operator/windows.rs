@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use tideline_core::{
-    Admission, Aggregate, Change, END_OF_TIME, Event, Gap, Grid, Key, Millis, Operator, Rules, Shape,
+    Admission, Aggregate, Change, DAWN, END_OF_TIME, Event, Gap, Grid, Key, Millis, Operator, Rules, Shape,
     Verdict, Window,
 };
 
@@ -79,13 +79,28 @@ where
         }
     };
     let mut taken = Vec::new();
-    for (input, &(key, time)) in stream.records.iter().enumerate() {
-        taken.push(match operator.accept(Event { key, time, input }) {
+    let event = |input: usize| Event { key: stream.records[input].0, time: stream.records[input].1, input };
+    let watermark = |input: usize| stream.records[input].1 - stream.lag;
+    // Events up to this index have been taken in a lull.
+    let mut absorbed = 0;
+    for input in 0..stream.records.len() {
+        if input >= absorbed
+            && operator.has_lulls()
+            && let Some(lull) = operator.lull(event(input).time)
+        {
+            let rest = input..stream.records.len().min(input.next_multiple_of(16) + 1);
+            let rest = rest.take_while(|&next| watermark(next) < lull.until);
+            let events = rest.map(|next| (event(next), next.checked_sub(1).map_or(DAWN, watermark)));
+            let (count, latest) = operator.absorb(&lull, events);
+            operator.foresee(latest - stream.lag);
+            absorbed = input + count;
+        }
+        taken.push(match if input < absorbed { Verdict::Taken } else { operator.accept(event(input)) } {
             Verdict::Taken | Verdict::InGrace => TakenBy::All,
             Verdict::PartlyLate(_) => TakenBy::Some,
             Verdict::Late(_) | Verdict::Unassigned => TakenBy::None,
         });
-        move_time(&mut operator, time - stream.lag);
+        move_time(&mut operator, watermark(input));
         if early && input % 16 == 0 {
             operator.emit_early();
         }
@@ -129,7 +144,7 @@ proptest! {
         agrees_with_reference(Rules { shape: Shape::Aligned(grid), ..rules }, &stream);
     }
 
-    /// At the larger scale, deadlines lie on both sides of the timer wheel's horizon.
+    /// At the larger scale, windows that fall due together are gathered in several spans.
     #[test]
     fn sessions(
         rules in timed_rules(),

@@ -6,7 +6,9 @@ mod kafka_streams;
 mod settings;
 mod wall_clock;
 
-use tideline_core::{Millis, NEVER, Rules, Shape, WatermarkRules, floor};
+use std::ops::RangeInclusive;
+
+use tideline_core::{MAX_TIME, Millis, NEVER, Rules, Shape, WatermarkRules, ceiling, floor};
 use tideline_model::{Aggregation, Diagnostic, Engine, Query, Setting, TimeDomain, Topic};
 
 use self::settings::Settings;
@@ -47,6 +49,28 @@ impl Plan {
     pub const fn is_windowed(&self) -> bool {
         !matches!(self.rules.shape, Shape::Count { .. } | Shape::Unbounded)
     }
+
+    pub const fn is_aligned(&self) -> bool {
+        matches!(self.rules.shape, Shape::Aligned(_))
+    }
+
+    /// The timestamps that do not fail the job.
+    pub fn allowed_times(&self) -> RangeInclusive<Millis> {
+        let latest = if self.time == Timekeeping::None { Millis::MAX } else { MAX_TIME };
+        (if self.needs_positive_time { 0 } else { -MAX_TIME })..=latest
+    }
+
+    /// A plan with the same results for less work. If every update to an aligned window reaches the suppression
+    /// at once, its clock is stream time, and it lets out the last of them just when the window would fire.
+    pub fn simplified(mut self) -> Self {
+        if self.is_aligned()
+            && self.cache.is_none()
+            && self.suppress.take_if(|wait| *wait == self.rules.fires_after).is_some()
+        {
+            (self.rules.emit_updates, self.rules.emit_final, self.rules.retention) = (false, true, None);
+        }
+        self
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +104,12 @@ impl ClockRule {
 
     /// When time gets this far, if it does without another record.
     pub fn reaches(self, time: Millis, last_record: Millis) -> Option<Millis> {
-        let clock = floor(time + self.stride - 1, self.stride) + self.lag;
+        let clock = ceiling(time, self.stride) + self.lag;
         (clock < self.stops_at(last_record)).then_some(clock)
     }
 
-    fn stops_at(self, last_record: Millis) -> Millis {
+    /// When time begins to stand still, if no other record comes.
+    pub fn stops_at(self, last_record: Millis) -> Millis {
         self.idle.map_or(NEVER, |idle| last_record + idle)
     }
 }

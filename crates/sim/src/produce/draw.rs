@@ -1,49 +1,76 @@
 //! Seeded draws. `libm` gives the same bits on every machine, which the platform's functions do not.
 
+use std::cell::OnceCell;
 use std::f64::consts::TAU;
 
 use tideline_core::Random;
-use tideline_expr::Value;
+use tideline_expr::{Column, Value};
 use tideline_model::{Distribution, Draw, Items};
 
-pub enum Urn {
-    /// With the running totals of the items' weights, unless all are alike.
-    Items(Vec<Value>, Vec<f64>),
-    Numbers(Distribution),
+/// Draws numbers, which stand for themselves or for items.
+pub struct Urn<'a> {
+    draw: &'a Draw,
+    /// The running totals of the items' weights, unless all are alike.
+    totals: Vec<f64>,
+    /// Numbered items, once they have been asked for.
+    made: Vec<OnceCell<Value>>,
+    random: Random,
 }
 
-impl Urn {
-    pub fn new(draw: &Draw) -> Self {
-        let (items, skew) = match draw {
-            Draw::Number(distribution) => return Self::Numbers(*distribution),
-            Draw::OneOf { items: Items::Listed(items), skew } => (items.clone(), *skew),
-            Draw::OneOf { items: Items::Numbered { prefix, count }, skew } => {
-                ((0..*count).map(|number| format!("{prefix}{number}").into()).collect(), *skew)
-            }
-        };
-        let weighted = if skew > 0.0 { items.len() } else { 0 };
-        let totals = (1..=weighted).scan(0.0, |total, rank| {
-            *total += libm::pow(rank as f64, -skew);
-            Some(*total)
-        });
-        Self::Items(items, totals.collect())
+impl<'a> Urn<'a> {
+    pub fn new(draw: &'a Draw, random: Random) -> Self {
+        let mut urn = Self { draw, totals: Vec::new(), made: Vec::new(), random };
+        if let Draw::OneOf { skew, .. } = *draw
+            && skew > 0.0
+        {
+            let totals = (1..=urn.items()).scan(0.0, |total, rank| {
+                *total += libm::pow(rank as f64, -skew);
+                Some(*total)
+            });
+            urn.totals = totals.collect();
+        }
+        urn
     }
 
-    #[inline]
-    pub fn draw(&self, random: &mut Random) -> Value {
-        match self {
-            Self::Numbers(distribution) => number(*distribution, random).into(),
-            Self::Items(items, totals) => {
-                let index = match totals.last() {
-                    None => random.below(items.len() as u64) as usize,
-                    Some(whole) => {
-                        let point = random.unit() * whole;
-                        totals.partition_point(|&total| total < point)
-                    }
-                };
-                items[index].clone()
+    /// How many items there are to draw from, if any.
+    pub fn items(&self) -> usize {
+        match self.draw {
+            Draw::Number(_) => 0,
+            Draw::OneOf { items: Items::Listed(items), .. } => items.len(),
+            Draw::OneOf { items: Items::Numbered { count, .. }, .. } => *count as usize,
+        }
+    }
+
+    pub fn draw(&mut self, count: usize) -> Vec<i64> {
+        let (items, random) = (self.items() as u64, &mut self.random);
+        match (self.draw, self.totals.last()) {
+            (&Draw::Number(distribution), _) => (0..count).map(|_| number(distribution, random)).collect(),
+            (_, None) => (0..count).map(|_| random.below(items) as i64).collect(),
+            (_, Some(whole)) => {
+                let points = (0..count).map(|_| random.unit() * whole);
+                points.map(|point| self.totals.partition_point(|&total| total < point) as i64).collect()
             }
         }
+    }
+
+    /// What a drawn number stands for.
+    pub fn item(&self, drawn: i64) -> Value {
+        match self.draw {
+            Draw::Number(_) => drawn.into(),
+            Draw::OneOf { items: Items::Listed(items), .. } => items[drawn as usize].clone(),
+            Draw::OneOf { items: Items::Numbered { prefix, .. }, .. } => format!("{prefix}{drawn}").into(),
+        }
+    }
+
+    pub fn column(&mut self, drawn: &[i64]) -> Column {
+        if self.items() == 0 {
+            return drawn.to_vec().into();
+        }
+        self.made.resize(self.items(), OnceCell::new());
+        drawn
+            .iter()
+            .map(|&drawn| self.made[drawn as usize].get_or_init(|| self.item(drawn)).clone())
+            .collect()
     }
 }
 

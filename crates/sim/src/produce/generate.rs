@@ -1,6 +1,5 @@
 //! Makes the records of a `generate` block.
 
-use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -13,7 +12,10 @@ use tideline_model::{
 use super::draw::{self, Urn};
 use super::script::{Batch, Outbox};
 use super::timetable::Timetable;
-use crate::{Interner, KeyId, Pace};
+use crate::{Interner, KeyId, NULL_KEY, Pace};
+
+/// More would not stay in the processor's cache, and cost more to look up than to make again.
+const MOST_NUMBERED_KEYS: usize = 100_000;
 
 /// How many records' worth of time it runs for.
 fn length(generator: &Generator) -> f64 {
@@ -25,7 +27,7 @@ pub fn count(generator: &Generator) -> u64 {
     length(generator).ceil() as u64
 }
 
-/// How many numbered keys it makes before it starts.
+/// How many numbered keys it makes room for before it starts.
 pub fn items(generator: &Generator) -> u64 {
     match generator.key.draw {
         Some(Draw::OneOf { items: Items::Numbered { count, .. }, .. }) => count.into(),
@@ -51,7 +53,8 @@ pub async fn send(
         spacing: stream(0),
         delays: stream(1),
         draws: [(&generator.key, 2), (&generator.value, 3)]
-            .map(|(recipe, purpose)| Some((Urn::new(recipe.draw.as_ref()?), stream(purpose)))),
+            .map(|(recipe, purpose)| Some(Urn::new(recipe.draw.as_ref()?, stream(purpose)))),
+        drawn_keys: Vec::new(),
         numbered_keys: FxHashMap::default(),
     };
     for rows in Pace::batches(maker.count) {
@@ -73,7 +76,9 @@ struct Maker<'a> {
     spacing: Random,
     delays: Random,
     /// For the key and the value.
-    draws: [Option<(Urn, Random)>; 2],
+    draws: [Option<Urn<'a>>; 2],
+    /// The id of each item that has been drawn as a key.
+    drawn_keys: Vec<KeyId>,
     /// For a key with one varying number, as in `'k' || i % 10`: the key for each.
     numbered_keys: FxHashMap<i64, KeyId>,
 }
@@ -89,16 +94,27 @@ struct Drawn {
 impl Maker<'_> {
     fn batch(&mut self, rows: Range<usize>, keys: &mut Interner) -> Result<Batch, Diagnostic> {
         let generator = self.generator;
-        let [key, value] = self.draws.each_mut().map(|draw| match draw {
-            Some((urn, random)) => rows.clone().map(|_| urn.draw(random)).collect(),
+        let [keys_drawn, values_drawn] =
+            self.draws.each_mut().map(|urn| Some(urn.as_mut()?.draw(rows.len())));
+        let mut column = |which: usize, drawn: Option<&Vec<i64>>| match self.draws[which].as_mut().zip(drawn)
+        {
+            Some((urn, drawn)) => urn.column(drawn),
             None => Column::Same(Value::Null, rows.len()),
-        });
+        };
+        let has_expressions =
+            [&generator.time, &generator.key.expr, &generator.value.expr].into_iter().any(Option::is_some);
+        let (key, value) =
+            (column(0, keys_drawn.as_ref().filter(|_| has_expressions)), column(1, values_drawn.as_ref()));
         let index = Vec::from_iter(rows.start as i64..rows.end as i64).into();
         let drawn = Drawn { rows, index, key, value };
         let timestamp = self.timestamps(&drawn)?;
         let arrives =
             generator.delay.map(|delay| self.arrivals(delay, &timestamp, drawn.rows.start)).transpose()?;
-        let key = self.keys(&drawn, keys)?;
+        let key = match &generator.key.expr {
+            Some(key) => self.computed_keys(key, &drawn, keys)?,
+            None => keys_drawn
+                .map_or_else(|| vec![NULL_KEY; timestamp.len()], |drawn| self.drawn_keys(&drawn, keys)),
+        };
         let value = match &generator.value {
             Recipe { expr: Some(expr), .. } => Some(drawn.eval(expr)?),
             Recipe { draw, .. } => draw.is_some().then_some(drawn.value),
@@ -142,20 +158,40 @@ impl Maker<'_> {
         (first..).zip(times).map(arrival).collect()
     }
 
-    fn keys(&mut self, drawn: &Drawn, keys: &mut Interner) -> Result<Vec<KeyId>, Diagnostic> {
-        let mut intern_all =
-            |column: &Column| (0..column.len()).map(|row| keys.intern(&column.get(row))).collect();
-        let Some(key) = &self.generator.key.expr else { return Ok(intern_all(&drawn.key)) };
+    fn drawn_keys(&mut self, drawn: &[i64], keys: &mut Interner) -> Vec<KeyId> {
+        let urn = self.draws[0].as_ref().expect("keys are drawn from an urn");
+        self.drawn_keys.resize(urn.items(), NULL_KEY);
+        // Looking all up before making any lets the processor fetch many at once.
+        let known = |&drawn: &i64| self.drawn_keys.get(drawn as usize).copied().unwrap_or(NULL_KEY);
+        let mut ids: Vec<_> = drawn.iter().map(known).collect();
+        for (id, &drawn) in ids.iter_mut().zip(drawn).filter(|(id, _)| **id == NULL_KEY) {
+            *id = keys.intern(&urn.item(drawn));
+            self.drawn_keys.get_mut(drawn as usize).into_iter().for_each(|known| *known = *id);
+        }
+        ids
+    }
+
+    fn computed_keys(
+        &mut self,
+        key: &Spanned<Expr>,
+        drawn: &Drawn,
+        keys: &mut Interner,
+    ) -> Result<Vec<KeyId>, Diagnostic> {
         let Some(Column::Ints(numbers)) = sole_variable(&key.value).and_then(|part| drawn.in_bulk(part))
         else {
-            return Ok(intern_all(&drawn.eval(key)?));
+            let column = drawn.eval(key)?;
+            return Ok((0..column.len()).map(|row| keys.intern(&column.get(row))).collect());
         };
         let mut ids = Vec::with_capacity(numbers.len());
         for (row, &number) in numbers.iter().enumerate() {
-            ids.push(match self.numbered_keys.entry(number) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(new) => *new.insert(keys.intern(&drawn.eval_row(key, row)?)),
-            });
+            if let Some(&known) = self.numbered_keys.get(&number) {
+                ids.push(known);
+                continue;
+            }
+            ids.push(keys.intern(&drawn.eval_row(key, row)?));
+            if self.numbered_keys.len() < MOST_NUMBERED_KEYS {
+                self.numbered_keys.insert(number, ids[row]);
+            }
         }
         Ok(ids)
     }

@@ -9,6 +9,7 @@ mod timetable;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use tideline_core::Order;
 use tideline_model::{Diagnostic, Interval, Millis, Scenario, Span, TopicId};
 
 pub use self::placement::place;
@@ -64,7 +65,8 @@ async fn deliver(
     placement::hold_up(&scenario.topics[topic], &mut log);
     let mut log = by_arrival(log, last);
     if let Some(seed) = scenario.topics[topic].interleave {
-        log = log.select(&placement::interleaving(&log, seed));
+        let rows = placement::interleaving(&log, seed);
+        log = log.reordered(&rows);
     }
     pace.worked(log.len()).await;
     let partitions = std::mem::take(&mut log.partition);
@@ -86,9 +88,9 @@ fn by_arrival(log: Log, last: Millis) -> Log {
     if log.clock.is_sorted() && log.clock.last().is_none_or(|&clock| clock <= last) {
         return log;
     }
-    let mut rows: Vec<u32> = (0..log.len() as u32).filter(|&row| log.clock[row as usize] <= last).collect();
-    rows.sort_by_key(|&row| log.clock[row as usize]);
-    log.select(&rows)
+    let mut rows = Order::new(log.len()).by(|row| log.clock[row].min(last + 1)).places();
+    rows.truncate(rows.partition_point(|&row| log.clock[row as usize] <= last));
+    log.reordered(&rows)
 }
 
 /// Numbers the records of all topics by arrival, ties in the order of the script.

@@ -11,8 +11,8 @@ use super::fold::{Fold, General, IntSum};
 use super::results::{Decisions, Results};
 use super::shares::Shares;
 use super::steps::Fault;
-use super::task::{Halt, Task};
-use crate::limits::OPEN_WINDOWS;
+use super::task::{Checkpoint, Halt, Task};
+use crate::limits::OPEN_STATE;
 use crate::{Clock, Log, Pace, Plan};
 
 /// All that it takes to run an aggregation, or to replay part of it.
@@ -22,7 +22,14 @@ pub struct Aggregator {
     pub(super) shares: Shares,
     /// Whether `IntSum` serves.
     pub(super) is_compact: bool,
+    /// For each task.
+    pub(super) checkpoints: Vec<Vec<Checkpoint>>,
+    /// A replay of some keys needs the records of all.
+    pub(super) has_mixed_keys: bool,
 }
+
+/// What a run leaves for replays: each task's checkpoints, and whether any mixed its keys.
+type Waymarks = (Vec<Vec<Checkpoint>>, bool);
 
 pub struct Aggregated {
     pub results: Log,
@@ -44,7 +51,7 @@ impl Aggregator {
         let feed = Feed::new(query, aggregation, &plan, input, key_format, pace).await?;
         let partitions = if plan.task_per_partition { topic.partitions_at(Millis::MAX) } else { 1 };
         let shares = Shares::new(&feed, partitions, aggregation.grouping != Grouping::ByKey);
-        Ok(Self { plan, feed, shares, is_compact: true })
+        Ok(Self { plan, feed, shares, is_compact: true, checkpoints: Vec::new(), has_mixed_keys: false })
     }
 
     /// Runs with room for so many results.
@@ -57,16 +64,22 @@ impl Aggregator {
         pace: &Pace,
     ) -> Result<Aggregated, Fault> {
         let overflowed = Cell::new(false);
+        let mut outcome = None;
         if let Some(fold) = IntSum::new(&aggregation.aggregates, &self.feed, &overflowed) {
-            let outcome = self.run_tasks(fold, aggregation, clock, room, pace).await;
-            if !overflowed.get() {
-                return outcome.map_err(|halt| self.fault(halt, query));
-            }
+            let ran = self.run_tasks(fold, aggregation, clock, room, pace).await;
+            outcome = (!overflowed.get()).then(|| ran.map_err(|halt| self.fault(halt, query)));
         }
-        self.is_compact = false;
-        let fold = General::new(&aggregation.aggregates, &self.feed);
-        let outcome = self.run_tasks(&fold, aggregation, clock, room, pace).await;
-        outcome.map_err(|halt| fold.fault.take().unwrap_or_else(|| self.fault(halt, query)))
+        self.is_compact = outcome.is_some();
+        let (aggregated, waymarks) = match outcome {
+            Some(outcome) => outcome?,
+            None => {
+                let fold = General::new(&aggregation.aggregates, &self.feed);
+                let ran = self.run_tasks(&fold, aggregation, clock, room, pace).await;
+                ran.map_err(|halt| fold.fault.take().unwrap_or_else(|| self.fault(halt, query)))?
+            }
+        };
+        (self.checkpoints, self.has_mixed_keys) = waymarks;
+        Ok(aggregated)
     }
 
     async fn run_tasks<F: Fold>(
@@ -76,19 +89,27 @@ impl Aggregator {
         clock: &Clock,
         room: usize,
         pace: &Pace,
-    ) -> Result<Aggregated, Halt> {
-        let mut results = Results::new(&self.plan, &self.feed, aggregation.aggregates.len(), room);
+    ) -> Result<(Aggregated, Waymarks), Halt> {
+        let plan = self.plan.simplified();
+        let mut results = Results::new(&plan, &self.feed, aggregation.aggregates.len(), room);
         let (mut stop, mut lowest_time) = (DAWN, END_OF_TIME);
+        let (mut checkpoints, mut has_mixed_keys) = Waymarks::default();
         for share in self.shares.iter() {
             results.keys = share.keys.as_deref();
             let source = self.shares.source(share, &self.feed);
-            let mut task = Task::new(&self.plan, source, clock, fold, &mut results);
-            task.read_to(source.len(), pace).await?;
+            let (mut task, mut passed) = (Task::new(&plan, source, clock, fold, &mut results), Vec::new());
+            let interval = task.checkpoint_interval();
+            for from in (0..source.len()).step_by(interval) {
+                passed.extend((from > 0).then(|| task.checkpoint()));
+                task.read_to(source.len().min(from + interval), pace).await?;
+            }
             stop = stop.max(task.finish()?);
             lowest_time = lowest_time.min(task.time());
+            has_mixed_keys |= task.has_mixed_keys();
+            checkpoints.push(passed);
         }
         let (results, decisions) = results.finish(aggregation);
-        Ok(Aggregated { results, decisions, stop, lowest_time })
+        Ok((Aggregated { results, decisions, stop, lowest_time }, (checkpoints, has_mixed_keys)))
     }
 
     fn fault(&self, halt: Halt, query: &Query) -> Fault {
@@ -115,7 +136,9 @@ impl Aggregator {
             Halt::TooManyResults | Halt::FoldFailed => return Fault::too_many_results(query.span),
             Halt::TooManyWindows => (
                 None,
-                format!("more than {OPEN_WINDOWS} windows would be open at once, which is the limit"),
+                format!(
+                    "the open windows, their aggregates and the values in those may number {OPEN_STATE} at most"
+                ),
                 "make `advance` larger or the grace shorter",
             ),
         };

@@ -32,6 +32,9 @@ pub trait Fold: Aggregate<Input: From<u32>> + Copy {
         cells.for_each(|cell| column.push(self.result(field, cell)));
     }
 
+    /// How many aggregates and values a state has room for.
+    fn weight(&self, state: &Self::State) -> usize;
+
     /// Whether there is no point in going on.
     fn has_failed(&self) -> bool;
 }
@@ -105,6 +108,10 @@ impl Aggregate for IntSum<'_> {
         true
     }
 
+    fn collects(&self) -> bool {
+        false
+    }
+
     #[inline]
     fn is_blank(&self, cell: &Cell<i64>) -> bool {
         cell.state == 0 && self.fields.iter().all(|field| field.call.function == AggregateFunction::Sum)
@@ -132,6 +139,10 @@ impl Fold for IntSum<'_> {
         }
     }
 
+    fn weight(&self, _: &i64) -> usize {
+        1
+    }
+
     fn has_failed(&self) -> bool {
         self.overflowed.get()
     }
@@ -143,7 +154,6 @@ pub struct General<'a> {
     /// For each field, the columns of its arguments.
     columns: Vec<Vec<&'a Column>>,
     is_order_free: bool,
-    arguments: RefCell<Vec<Value>>,
     pub fault: RefCell<Option<Fault>>,
 }
 
@@ -155,7 +165,7 @@ impl<'a> General<'a> {
         let rounds = |column: &&Column| column.may_have(|value| matches!(value, Value::Double(_)));
         let is_order_free =
             fields.iter().all(|field| field.call.is_order_free()) && !columns.iter().flatten().any(rounds);
-        Self { fields, columns, is_order_free, arguments: RefCell::default(), fault: RefCell::default() }
+        Self { fields, columns, is_order_free, fault: RefCell::default() }
     }
 
     fn start(&self) -> Box<[Accumulator]> {
@@ -182,11 +192,19 @@ impl Aggregate for &General<'_> {
         if state.is_empty() {
             *state = self.start();
         }
-        let mut arguments = self.arguments.borrow_mut();
+        let row = row as usize;
         for ((field, columns), accumulator) in self.fields.iter().zip(&self.columns).zip(state) {
-            arguments.clear();
-            arguments.extend(columns.iter().map(|column| column.get(row as usize)));
-            self.check(field, Some(row as usize), field.call.add(accumulator, &arguments));
+            let added = match columns[..] {
+                [] => field.call.add(accumulator, &[]),
+                [Column::Mixed(values)] => field.call.add(accumulator, &values[row..=row]),
+                [column] => field.call.add(accumulator, &[column.get(row)]),
+                _ => {
+                    field.call.add(accumulator, &Vec::from_iter(columns.iter().map(|column| column.get(row))))
+                }
+            };
+            if added.is_err() {
+                self.check(field, Some(row), added);
+            }
         }
     }
 
@@ -203,6 +221,10 @@ impl Aggregate for &General<'_> {
         self.is_order_free
     }
 
+    fn collects(&self) -> bool {
+        self.fields.iter().any(|field| field.call.collects())
+    }
+
     fn is_blank(&self, cell: &Cell<Self::State>) -> bool {
         self.fields.iter().zip(&cell.state).all(|(field, accumulator)| field.call.is_blank(accumulator))
     }
@@ -212,6 +234,10 @@ impl Fold for &General<'_> {
     fn result(&self, field: usize, cell: &Cell<Self::State>) -> Value {
         let (accumulator, field) = (&cell.state[field], &self.fields[field]);
         self.check(field, None, field.call.result(accumulator))
+    }
+
+    fn weight(&self, state: &Self::State) -> usize {
+        state.iter().map(|accumulator| 1 + accumulator.room()).sum()
     }
 
     fn has_failed(&self) -> bool {

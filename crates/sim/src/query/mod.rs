@@ -190,6 +190,36 @@ impl QueryRun {
         self.aggregator.as_ref().map_or(&self.input.key, |aggregator| aggregator.feed.group())
     }
 
+    /// The rows of the input that are the first of their group or, having none, the first such of their key.
+    pub fn first_rows(&self) -> Vec<u32> {
+        let (mut groups, mut keys) = (vec![false; self.keys().count()], vec![false; self.input.keys.count()]);
+        let mut rows = Vec::new();
+        for (row, &group) in self.groups().iter().enumerate() {
+            let is_seen = match groups.get_mut(group as usize).filter(|_| group != NULL_KEY) {
+                Some(is_seen) => is_seen,
+                None => &mut keys[self.input.key[row] as usize],
+            };
+            if !*is_seen {
+                *is_seen = true;
+                rows.push(row as u32);
+            }
+        }
+        rows
+    }
+
+    /// The rows of the input whose group is one of these keys, or which have none.
+    pub fn rows_near(&self, keys: &[KeyId]) -> Vec<u32> {
+        rows_of(self.groups(), self.keys().count(), [&[NULL_KEY], keys].concat())
+    }
+
+    /// The rows of the results that have one of these keys.
+    pub fn results_of(&self, keys: &[KeyId]) -> Vec<u32> {
+        let (groups, own) = (self.keys(), &*self.results.keys);
+        let id =
+            |&key: &KeyId| if std::ptr::eq(groups, own) { Some(key) } else { own.find(groups.bytes(key)) };
+        rows_of(&self.results.key, own.count(), keys.iter().filter_map(id).collect())
+    }
+
     /// For each row of the input, the time that windows go by.
     pub fn times(&self) -> &[Millis] {
         self.aggregator.as_ref().map_or(&self.input.timestamp, |aggregator| aggregator.feed.time())
@@ -226,6 +256,18 @@ impl QueryRun {
         }
         trace
     }
+}
+
+/// The rows of a column of ids that have one of the keys, or an id that is no key's.
+fn rows_of(column: &[KeyId], ids: usize, keys: Vec<KeyId>) -> Vec<u32> {
+    let (mut is_wanted, mut rows) = (vec![false; ids], Vec::new());
+    keys.into_iter().for_each(|key| is_wanted[key as usize] = true);
+    for (row, &key) in column.iter().enumerate() {
+        if is_wanted.get(key as usize).is_none_or(|&is_wanted| is_wanted) {
+            rows.push(row as u32);
+        }
+    }
+    rows
 }
 
 /// An omitted value reads as 1, so its sum would pass for that of values which were taken for keys.

@@ -1,6 +1,6 @@
 //! Writes what tasks emit and decide into columns.
 
-use tideline_core::{Arrange, Change, DAWN, Emission, Millis};
+use tideline_core::{Arrange, Change, DAWN, Emission, Millis, Order};
 use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
 
 use super::feed::Feed;
@@ -67,9 +67,12 @@ impl<'a> Results<'a> {
         let values = Column::Fields(names.zip(self.fields).collect());
         let mut log = Log { keys: self.feed.keys.clone(), values, ..self.log };
         if self.keys.is_some() {
-            let mut rows: Vec<u32> = (0..log.len() as u32).collect();
-            rows.sort_by_key(|&row| (log.moment(row as usize), self.causes[row as usize]));
-            log = log.select(&rows);
+            let mut order = Order::new(log.len());
+            order
+                .by(|row| self.causes[row].into())
+                .by(|row| log.arrived[row].into())
+                .by(|row| log.clock[row]);
+            log = log.reordered(&order.places());
             self.decisions.refusals.arrange_by_key(|refusal| refusal.row);
             self.decisions.expiries.arrange_by_key(|expiry| expiry.moment);
         }
@@ -153,7 +156,7 @@ impl<'a> Results<'a> {
     }
 }
 
-impl<F: Fold> Outlet<F> for Results<'_> {
+impl<F: Fold> Outlet<F> for &mut Results<'_> {
     fn emit(&mut self, fold: F, emissions: &[Emission<F::State>], marks: &[Mark]) -> Result<(), Halt> {
         self.room = self.room.checked_sub(emissions.len()).ok_or(Halt::TooManyResults)?;
         if self.plan.rules.retention.is_none()

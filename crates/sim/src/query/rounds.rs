@@ -1,6 +1,6 @@
 //! The timer of early results.
 
-use tideline_core::{Millis, Moment, NEVER, Shape, next_tick};
+use tideline_core::{Millis, Moment, NEVER, next_tick};
 
 use super::feed::BYPASS;
 use super::task::Source;
@@ -23,7 +23,7 @@ impl Rounds {
             return Self { period: 0, next: NEVER, opening: None, reported: 0 };
         };
         let due = start + period;
-        let opening = next_keyed(source, 0).filter(|_| matches!(plan.rules.shape, Shape::Aligned(_)));
+        let opening = next_keyed(source, 0).filter(|_| plan.is_aligned());
         let next = if opening.is_some() { NEVER } else { due };
         Self { period, next, opening: opening.map(|index| (index, due)), reported: 0 }
     }
@@ -63,5 +63,5 @@ impl Rounds {
 }
 
 fn next_keyed(source: Source, from: usize) -> Option<usize> {
-    (from..source.len()).find(|&index| ![NULL_KEY, BYPASS].contains(&source.key[source.row(index)]))
+    (from..source.len()).find(|&index| ![NULL_KEY, BYPASS].contains(&source.feed.group()[source.row(index)]))
 }

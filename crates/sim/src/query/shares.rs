@@ -10,6 +10,8 @@ pub struct Shares {
     shares: Vec<Share>,
     /// With several tasks, each row's key as its task numbers them.
     key: Option<Vec<KeyId>>,
+    /// The partition of each key, if records are sent through a repartition step.
+    homes: Option<Vec<u16>>,
 }
 
 /// The part of the input that one task reads.
@@ -25,16 +27,18 @@ impl Shares {
     /// A task for each partition: of the input or, if the key has changed, of a repartition step.
     pub fn new(feed: &Feed, partitions: u16, regroups: bool) -> Self {
         if partitions == 1 {
-            return Self { shares: vec![Share { partition: 0, rows: None, keys: None }], key: None };
+            return Self {
+                shares: vec![Share { partition: 0, rows: None, keys: None }],
+                key: None,
+                homes: None,
+            };
         }
         let group = feed.group();
         let repartition = |key| partition_of(feed.keys.bytes(key).unwrap_or_default(), partitions);
-        let homes: Option<Vec<_>> =
-            regroups.then(|| (0..feed.keys.count() as KeyId).map(repartition).collect());
+        let homes = regroups.then(|| (0..feed.keys.count() as KeyId).map(repartition).collect());
         let mut rows = vec![Vec::new(); partitions.into()];
-        for (row, &key) in group.iter().enumerate() {
-            let partition = homes.as_ref().map_or(feed.input.partition(row), |homes| homes[key as usize]);
-            rows[usize::from(partition)].push(row as u32);
+        for row in 0..group.len() {
+            rows[usize::from(partition(feed, homes.as_ref(), row))].push(row as u32);
         }
 
         let mut local = vec![NULL_KEY; group.len()];
@@ -49,7 +53,13 @@ impl Shares {
             rows.iter().for_each(|&row| local[row as usize] = ranks[group[row as usize] as usize]);
             Share { partition, rows: Some(rows), keys: Some(keys) }
         });
-        Self { shares: shares.collect(), key: Some(local) }
+        Self { shares: shares.collect(), key: Some(local), homes }
+    }
+
+    /// That of the share that has a row.
+    #[inline]
+    pub fn partition(&self, feed: &Feed, row: usize) -> u16 {
+        self.key.as_ref().map_or(0, |_| partition(feed, self.homes.as_ref(), row))
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Share> {
@@ -62,6 +72,12 @@ impl Shares {
             rows: share.rows.as_deref(),
             key: self.key.as_deref().unwrap_or(feed.group()),
             keys: share.keys.as_ref().map_or(feed.keys.count(), Vec::len),
+            only: None,
         }
     }
+}
+
+#[inline]
+fn partition(feed: &Feed, homes: Option<&Vec<u16>>, row: usize) -> u16 {
+    homes.map_or_else(|| feed.input.partition(row), |homes| homes[feed.group()[row] as usize])
 }

@@ -1,13 +1,16 @@
 //! One operator on the virtual clock, with all that sits around it.
 
+mod lull;
 mod outlet;
 mod reading;
+mod skipping;
 mod source;
 mod timers;
 
 use tideline_core::{DAWN, Millis, Moment, Operator, Split, Watermarks};
 
 pub use self::outlet::{Halt, Mark, Outlet};
+pub use self::skipping::Checkpoint;
 pub use self::source::Source;
 use super::delivery::Delivery;
 use super::fold::Fold;
@@ -17,6 +20,9 @@ use crate::preset::{Plan, Timekeeping};
 
 /// Emissions are handed over in portions that stay in the processor's cache.
 const PORTION: usize = 2048;
+/// So many records are read at a time, or fewer if each is in several windows.
+const BATCH: usize = 4096;
+const FIRST_WEIGHING: u64 = 100_000;
 
 pub struct Task<'a, F: Fold, O> {
     plan: &'a Plan,
@@ -27,7 +33,7 @@ pub struct Task<'a, F: Fold, O> {
     watermarks: Option<Watermarks>,
     delivery: Delivery<F::State>,
     rounds: Rounds,
-    outlet: &'a mut O,
+    outlet: O,
     marks: Vec<Mark>,
     /// How many emissions the marks cover.
     marked: usize,
@@ -41,12 +47,15 @@ pub struct Task<'a, F: Fold, O> {
     /// How many of the rows have been read, and how many of those changed no window.
     read: usize,
     unused: usize,
+    /// How many changes have been made to windows so far, and at how many they are next weighed.
+    changes: u64,
+    next_weighing: u64,
     /// The index of the last record that was news to the watermark.
     mover: Option<u32>,
 }
 
 impl<'a, F: Fold, O: Outlet<F>> Task<'a, F, O> {
-    pub fn new(plan: &'a Plan, source: Source<'a>, clock: &'a Clock, fold: F, outlet: &'a mut O) -> Self {
+    pub fn new(plan: &'a Plan, source: Source<'a>, clock: &'a Clock, fold: F, outlet: O) -> Self {
         let watermarks = match plan.time {
             Timekeeping::Records { rules, splits } => {
                 Some(Watermarks::new(rules, splits.count, splits.subtasks, clock.start))
@@ -71,8 +80,18 @@ impl<'a, F: Fold, O: Outlet<F>> Task<'a, F, O> {
             next_scan: DAWN,
             read: 0,
             unused: 0,
+            changes: 0,
+            next_weighing: FIRST_WEIGHING,
             mover: None,
         }
+    }
+
+    pub fn into_outlet(self) -> O {
+        self.outlet
+    }
+
+    pub fn has_mixed_keys(&self) -> bool {
+        self.operator.has_mixed_keys()
     }
 
     pub fn time(&self) -> Millis {

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use tideline_core::{Admission, DAWN, Event, MAX_TIME, Millis, Verdict, Window};
+use tideline_core::{DAWN, Event, Millis, Verdict, Window};
 use tideline_model::{Outcome, Refusal};
 
-use super::source::Batch;
-use super::{Halt, Mark, Outlet, PORTION, Task};
-use crate::limits::OPEN_WINDOWS;
+use super::{BATCH, FIRST_WEIGHING, Halt, Mark, Outlet, Task};
+use crate::limits::OPEN_STATE;
 use crate::preset::{NullKeys, Timekeeping};
 use crate::query::feed::BYPASS;
 use crate::query::fold::Fold;
@@ -17,9 +16,8 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     /// Reads the rows up to this index.
     pub async fn read_to(&mut self, end: usize, pace: &Pace) -> Result<(), Halt> {
         let cost = self.operator.windows_per_record();
-        let mut unchecked = 0;
         while self.read < end {
-            let batch = self.read..end.min(self.read + PORTION.div_ceil(cost)).min(self.rounds.pause_at());
+            let batch = self.read..end.min(self.read + BATCH.div_ceil(cost)).min(self.rounds.pause_at());
             self.read_batch(batch.clone())?;
             self.rounds.after_reading(self.read, self.read - self.unused, self.source, &mut self.now);
             // Without early results, an earlier stage keeps the records back until time has passed them.
@@ -28,17 +26,22 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             }
             self.gate = DAWN;
             self.hand_over()?;
-            unchecked += batch.len() * cost;
-            if unchecked > OPEN_WINDOWS / 4 {
-                unchecked = 0;
-                if self.operator.overlapping_cells() > OPEN_WINDOWS {
-                    return Err(Halt::TooManyWindows);
-                }
-            }
+            self.weigh(batch.len() * cost)?;
             pace.worked(batch.len() * (cost - 1)).await;
             pace.after(batch, self.source.len()).await;
         }
         Ok(())
+    }
+
+    /// Stops a task whose windows outgrow the limit. That takes a walk over them all, so it is done ever less often.
+    fn weigh(&mut self, changes: usize) -> Result<(), Halt> {
+        self.changes += changes as u64;
+        if self.changes < self.next_weighing {
+            return Ok(());
+        }
+        self.next_weighing = self.changes + (self.changes / 4).clamp(FIRST_WEIGHING, OPEN_STATE as u64 / 8);
+        let weight = self.operator.overlapping_weight(|state| 1 + self.fold.weight(state));
+        if weight > OPEN_STATE { Err(Halt::TooManyWindows) } else { Ok(()) }
     }
 
     fn read_batch(&mut self, indices: Range<usize>) -> Result<(), Halt> {
@@ -47,13 +50,10 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         let length = indices.len();
         let (clocks, times) = (&batch.clock[..length], &batch.time[..length]);
         let (keys, inputs) = (&batch.key[..length], &batch.input[..length]);
-        let latest = if self.plan.time == Timekeeping::None { Millis::MAX } else { MAX_TIME };
-        let allowed_times = if self.plan.needs_positive_time { 0 } else { -MAX_TIME }..=latest;
-        let splits = self.watermarks.as_ref().map_or(1, |watermarks| watermarks.splits().len());
+        let (allowed_times, splits, has_lulls) =
+            (self.plan.allowed_times(), self.splits().len(), self.has_lulls());
         // A scan that finds nothing still puts off the next.
         let scans = self.plan.scan_interval.is_some();
-        let is_steady = self.watermarks.is_none() || self.plan.rules.admission != Admission::NotBehind;
-        let has_lulls = splits == 1 && !scans && is_steady && self.operator.has_lulls();
 
         let mut next = 0;
         while next < length {
@@ -75,27 +75,38 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             } else if !self.pass_by(source.row(index), key)? {
                 continue;
             }
-            let split = || usize::from(source.feed.input.partition(source.row(index))) % splits;
-            self.observe(if splits == 1 { 0 } else { split() }, index, time, clock);
-            if splits > 1
-                && key != BYPASS
-                && let Some(watermarks) = &mut self.watermarks
-            {
-                watermarks.hear(split());
-            }
+            self.pass_time(splits, index, (key, time, clock));
             if self.operator.is_due() || self.operator.emissions().len() > self.marked || scans {
                 self.deliver_for(source.row(index))?;
             }
             if is_plain && has_lulls {
-                next += self.read_lull(&batch, next);
+                next += self.read_lull(&batch, next)?;
             }
         }
         self.read = indices.end;
         Ok(())
     }
 
+    /// Lets a record move time.
     #[inline(always)]
-    fn observe(&mut self, split: usize, index: usize, time: Millis, clock: Millis) {
+    pub(super) fn pass_time(
+        &mut self,
+        splits: usize,
+        index: usize,
+        (key, time, clock): (KeyId, Millis, Millis),
+    ) {
+        if splits <= 1 {
+            return self.observe(0, index, time, clock);
+        }
+        let split = usize::from(self.source.feed.input.partition(self.source.row(index))) % splits;
+        self.observe(split, index, time, clock);
+        if let Some(watermarks) = self.watermarks.as_mut().filter(|_| key != BYPASS) {
+            watermarks.hear(split);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn observe(&mut self, split: usize, index: usize, time: Millis, clock: Millis) {
         if let Some(watermarks) = &mut self.watermarks
             && watermarks.observe(split, time, clock)
         {
@@ -103,34 +114,6 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             self.gate = self.gate.min(watermarks.next_timer());
             self.mover = Some(index as u32);
         }
-    }
-
-    /// Reads on for as long as records do nothing but add to one pane, and says how many did. Time then needs
-    /// to hear only of the latest among them.
-    #[inline(never)]
-    fn read_lull(&mut self, batch: &Batch<F::Input>, from: usize) -> usize {
-        let Some((&first, clocks)) = batch.time.get(from).zip(batch.clock.get(from..)) else { return 0 };
-        let Some(mut lull) = self.operator.lull(first) else { return 0 };
-        let mut gate = self.gate;
-        if let Some(watermarks) = &self.watermarks {
-            lull.timestamps.end = lull.timestamps.end.min(watermarks.timestamp_for(lull.until));
-            gate = gate.min(watermarks.next_publication(clocks[0]));
-        }
-        let is_early = |&clock: &Millis| clock < gate;
-        let end = from
-            + if clocks.last().is_some_and(is_early) {
-                clocks.len()
-            } else {
-                clocks.partition_point(is_early)
-            };
-        let times = &batch.time[from..end];
-        let records = batch.key[from..end].iter().zip(times).zip(&batch.input[from..end]);
-        let events = records.map(|((&key, &time), &input)| Event { key, time, input });
-        let (count, latest) = self.operator.absorb(&lull, events.take_while(|event| event.key != NULL_KEY));
-        if let Some(place) = times[..count].iter().position(|&time| time == latest) {
-            self.observe(0, batch.first + from + place, latest, clocks[place]);
-        }
-        count
     }
 
     /// Deals with a record that reaches no aggregate, and says whether it still moves time.
@@ -182,7 +165,7 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
 
     /// Emits all that follows from a record.
     #[inline(never)]
-    fn deliver_for(&mut self, row: usize) -> Result<(), Halt> {
+    pub(super) fn deliver_for(&mut self, row: usize) -> Result<(), Halt> {
         let moment = self.source.feed.input.moment(row);
         let mark = Mark { end: 0, moment, row: Some(row as u32) };
         if self.delivery.is_staged() {

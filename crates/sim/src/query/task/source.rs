@@ -16,6 +16,8 @@ pub struct Source<'a> {
     /// For each row of the feed, its key as this task numbers them.
     pub key: &'a [KeyId],
     pub keys: usize,
+    /// Given these keys of the feed, in order, a key's number is its place among them, and `key` is not used.
+    pub only: Option<&'a [KeyId]>,
 }
 
 /// Some of a task's rows, side by side even if they lie far apart in the feed.
@@ -29,6 +31,17 @@ pub struct Batch<'a, I: Clone> {
 }
 
 impl<'a> Source<'a> {
+    /// For a task that reads only records of these keys.
+    pub fn of_keys(self, keys: &'a [KeyId]) -> Self {
+        let is_all = self.rows.is_none() && keys.len() == self.keys;
+        Self { keys: keys.len(), only: (!is_all).then_some(keys), ..self }
+    }
+
+    /// How many of its rows come before a row of the feed.
+    pub fn index(&self, row: usize) -> usize {
+        self.rows.map_or(row, |rows| rows.partition_point(|&other| (other as usize) < row))
+    }
+
     pub fn len(&self) -> usize {
         self.rows.map_or(self.key.len(), <[u32]>::len)
     }
@@ -45,9 +58,15 @@ impl<'a> Source<'a> {
             first: indices.start,
             clock: self.part(&self.feed.input.clock, indices.clone()),
             time: self.part(self.feed.time(), indices.clone()),
-            key: self.part(self.key, indices.clone()),
+            key: self.keys(indices.clone()),
             input: inputs.map_or_else(|| rows.collect(), |inputs| self.part(inputs, indices)),
         }
+    }
+
+    fn keys(&self, indices: Range<usize>) -> Cow<'a, [KeyId]> {
+        let Some(only) = self.only else { return self.part(self.key, indices) };
+        let number = |index| only.partition_point(|&key| key < self.feed.group()[self.row(index)]) as KeyId;
+        indices.map(number).collect()
     }
 
     fn part<T: Copy>(&self, column: &'a [T], indices: Range<usize>) -> Cow<'a, [T]> {

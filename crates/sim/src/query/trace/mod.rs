@@ -3,6 +3,7 @@
 //! A run keeps neither, so that what it costs does not depend on what anyone might look at.
 
 mod recorder;
+mod relevance;
 mod replay;
 
 use std::ops::Range;
@@ -18,6 +19,8 @@ pub struct Excerpt<'a> {
     pub rows: Range<usize>,
     /// In order.
     pub keys: &'a [KeyId],
+    /// Rows of the whole run, in order, among which are all that those keys' windows are to have.
+    pub records: &'a [u32],
     /// Only windows that reach into this are traced.
     pub time: Interval,
     /// Of windows that overlap a great deal, only every so many are traced.

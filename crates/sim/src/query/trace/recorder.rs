@@ -13,7 +13,8 @@ use crate::{KeyId, Plan};
 /// Follows the traced windows of one task.
 pub(super) struct Recorder<'a, F: Fold> {
     replay: &'a Replay<'a>,
-    keys: Option<&'a [KeyId]>,
+    /// The feed's keys, by their numbers in the replay.
+    keys: &'a [KeyId],
     /// When the excerpt begins.
     start: Moment,
     /// Windows that are not cut by time change their bounds, and a key has one at a time.
@@ -30,7 +31,7 @@ struct Draft<S> {
 }
 
 impl<'a, F: Fold> Recorder<'a, F> {
-    pub fn new(replay: &'a Replay<'a>, plan: &Plan, keys: Option<&'a [KeyId]>) -> Self {
+    pub fn new(replay: &'a Replay<'a>, plan: &Plan, keys: &'a [KeyId]) -> Self {
         let (input, first) = (&replay.aggregator.feed.input, replay.excerpt.rows.start);
         let start = if first < input.len() { input.moment(first) } else { Moment::AFTER_ALL };
         Self {
@@ -85,8 +86,9 @@ impl<'a, F: Fold> Recorder<'a, F> {
 impl<F: Fold> Outlet<F> for Recorder<'_, F> {
     fn emit(&mut self, _: F, emissions: &[Emission<F::State>], marks: &[Mark]) -> Result<(), Halt> {
         for (mark, emission) in Mark::each(marks, emissions) {
-            let key = self.keys.map_or(emission.key, |keys| keys[emission.key as usize]);
-            if self.replay.excerpt.keys.binary_search(&key).is_ok() {
+            let key = self.keys[emission.key as usize];
+            if !self.replay.aggregator.has_mixed_keys || self.replay.excerpt.keys.binary_search(&key).is_ok()
+            {
                 self.record(mark.moment, key, emission);
             }
         }

@@ -2,15 +2,16 @@
 
 use std::cell::Cell as Flag;
 
-use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Shape};
-use tideline_model::{Aggregation, Interval, Outcome};
+use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Order, Shape, Split};
+use tideline_model::{Aggregation, Outcome};
 
 use super::recorder::Recorder;
+use super::relevance::relevant;
 use super::{Excerpt, SplitStep, Trace, Trail};
 use crate::query::aggregation::Aggregator;
-use crate::query::feed::BYPASS;
 use crate::query::fold::{Fold, General, IntSum};
-use crate::query::task::{Halt, Source, Task};
+use crate::query::shares::Share;
+use crate::query::task::{Checkpoint, Halt, Source, Task};
 use crate::{Clock, KeyId, NULL_KEY, Pace, Plan};
 
 /// How many windows overlap after thinning.
@@ -41,9 +42,29 @@ impl Aggregator {
 pub(super) struct Replay<'a> {
     pub aggregator: &'a Aggregator,
     pub fields: usize,
-    outcomes: &'a [Outcome],
+    pub outcomes: &'a [Outcome],
     clock: &'a Clock,
     pub excerpt: &'a Excerpt<'a>,
+}
+
+/// What the replay of one task is to do.
+struct Route<'a> {
+    share: &'a Share,
+    checkpoints: &'a [Checkpoint],
+    /// The keys whose windows are kept, by their numbers in the replay.
+    keys: Vec<KeyId>,
+    /// The indices of the records that those windows are given.
+    read: Vec<usize>,
+    /// The indices of the traced keys' records in the excerpt.
+    traced: Vec<usize>,
+}
+
+/// A task on its way along a route.
+struct Reader<'a, F: Fold> {
+    task: Task<'a, F, Recorder<'a, F>>,
+    checkpoints: &'a [Checkpoint],
+    unread: &'a [usize],
+    pace: Pace,
 }
 
 impl Replay<'_> {
@@ -51,21 +72,14 @@ impl Replay<'_> {
         let Aggregator { feed, shares, .. } = self.aggregator;
         let (plan, thinning) = self.plan();
         let mut trace = Trace { thinning, ..Trace::default() };
-        let mut key = Vec::new();
-        for share in shares.iter() {
-            let has = |key| share.keys.as_ref().is_none_or(|keys| keys.binary_search(key).is_ok());
-            if share.keys.is_some() && !self.excerpt.keys.iter().any(has) {
-                continue;
-            }
-            let source = shares.source(share, feed);
-            if key.is_empty() {
-                key = self.masked(source.key, &plan);
-            }
-            let mut recorder = Recorder::new(self, &plan, share.keys.as_deref());
-            let task = Task::new(&plan, Source { key: &key, ..source }, self.clock, fold, &mut recorder);
-            let trail = self.follow(task, source)?;
-            trace.lives.extend(recorder.finish(fold, trace.trails.len()));
-            trace.trails.push(Trail { partition: share.partition, ..trail });
+        for route in self.routes() {
+            let source = shares.source(route.share, feed).of_keys(&route.keys);
+            let task = Task::new(&plan, source, self.clock, fold, Recorder::new(self, &plan, &route.keys));
+            let mut reader =
+                Reader { task, checkpoints: route.checkpoints, unread: &route.read, pace: Pace::default() };
+            let trail = self.follow(&mut reader, source, &route.traced)?;
+            trace.lives.extend(reader.task.into_outlet().finish(fold, trace.trails.len()));
+            trace.trails.push(Trail { partition: route.share.partition, ..trail });
         }
         trace.lives.arrange_by_key(|life| (life.key, life.window, life.values[0].0));
         Ok(trace)
@@ -84,63 +98,110 @@ impl Replay<'_> {
         (plan, thinning)
     }
 
-    /// The keys up to the end of the excerpt, less those of records that cannot change a traced window.
-    fn masked(&self, key: &[KeyId], plan: &Plan) -> Vec<KeyId> {
-        let (feed, Interval { from, to }) = (&self.aggregator.feed, self.excerpt.time);
-        let mut traced = vec![false; feed.keys.count()];
-        self.excerpt.keys.iter().for_each(|&key| traced[key as usize] = true);
-        let (group, time) = (feed.group(), feed.time());
-        let is_taken = |row: usize| self.outcomes[row].is_taken() && traced[group[row] as usize];
-        let matters = |row: usize| match plan.rules.shape {
-            // Even a late record may open a window, and what the store can still see depends on all keys.
-            Shape::Sliding { .. } => {
-                plan.rules.retention.is_some() || traced.get(group[row] as usize) == Some(&true)
+    /// One for each task that has a traced key.
+    fn routes(&self) -> Vec<Route<'_>> {
+        let (Aggregator { feed, shares, checkpoints, has_mixed_keys, .. }, excerpt) =
+            (self.aggregator, self.excerpt);
+        let (group, all_keys) = (feed.group(), 0..feed.keys.count() as KeyId);
+        let is_traced =
+            |key: &KeyId| excerpt.keys.len() == all_keys.len() || excerpt.keys.binary_search(key).is_ok();
+        let rows_before = |row| excerpt.records.partition_point(|&other| (other as usize) < row);
+        let shown = &excerpt.records[rows_before(excerpt.rows.start)..rows_before(excerpt.rows.end)];
+        let traced = shown.iter().copied().filter(|&row| is_traced(&group[row as usize])).collect();
+        let read = match has_mixed_keys {
+            true => {
+                (0..excerpt.rows.end as u32).filter(|&row| all_keys.contains(&group[row as usize])).collect()
             }
-            Shape::Aligned(grid) => is_taken(row) && (from - grid.size..to + grid.size).contains(&time[row]),
-            _ => is_taken(row),
+            false => relevant(self, &excerpt.records[..rows_before(excerpt.rows.end)]),
         };
-        let mask = |(row, &key)| if key == NULL_KEY || matters(row) { key } else { BYPASS };
-        key[..self.excerpt.rows.end].iter().enumerate().map(mask).collect()
+        let by_task = |rows: Vec<u32>| {
+            let order =
+                Order::new(rows.len()).by(|at| shares.partition(feed, rows[at] as usize).into()).places();
+            Vec::from_iter(order.into_iter().map(|at| rows[at as usize] as usize))
+        };
+        let (read, traced) = (by_task(read), by_task(traced));
+
+        let mut routes = Vec::new();
+        for (share, checkpoints) in shares.iter().zip(checkpoints) {
+            let mut keys = match &share.keys {
+                Some(own) if !own.iter().any(is_traced) => continue,
+                Some(own) => own.iter().copied().filter(|key| *has_mixed_keys || is_traced(key)).collect(),
+                None if *has_mixed_keys => all_keys.clone().collect(),
+                None => excerpt.keys.to_vec(),
+            };
+            if keys.first() != Some(&NULL_KEY) {
+                keys.insert(0, NULL_KEY);
+            }
+            let source = shares.source(share, feed);
+            let indices = |rows: &[usize]| {
+                let from = rows.partition_point(|&row| shares.partition(feed, row) < share.partition);
+                let own =
+                    rows[from..].iter().take_while(|&&row| shares.partition(feed, row) == share.partition);
+                own.map(|&row| source.index(row)).collect()
+            };
+            routes.push(Route { share, checkpoints, keys, read: indices(&read), traced: indices(&traced) });
+        }
+        routes
     }
 
-    fn follow<F: Fold>(&self, mut task: Task<F, Recorder<F>>, source: Source) -> Result<Trail, Halt> {
-        let (feed, rows) = (&self.aggregator.feed, &self.excerpt.rows);
-        let index = |row: usize| {
-            source.rows.map_or(row, |rows| rows.partition_point(|&other| (other as usize) < row))
-        };
-        let (indices, pace) = (index(rows.start)..index(rows.end), Pace::default());
+    fn follow<F: Fold>(
+        &self,
+        reader: &mut Reader<F>,
+        source: Source,
+        mut traced: &[usize],
+    ) -> Result<Trail, Halt> {
+        let (input, rows) = (&self.aggregator.feed.input, &self.excerpt.rows);
+        let (start, end) = (source.index(rows.start), source.index(rows.end));
+        let before = |index: usize| index.checked_sub(1).map(|last| input.moment(source.row(last)));
         let mut trail = Trail::default();
-        Pace::unbroken(task.read_to(indices.start, &pace))?;
-        trail.note(&task, Moment::BEFORE_ALL);
+        reader.go_to(start)?;
+        trail.note(&reader.task, Moment::BEFORE_ALL);
 
-        let every = indices.len().div_ceil(MOST_STEPS);
-        for index in indices {
-            let row = source.row(index);
-            let is_traced = self.excerpt.keys.binary_search(&feed.group()[row]).is_ok();
-            if is_traced || index % every == 0 {
-                Pace::unbroken(task.read_to(index, &pace))?;
-                if let Some(before) = index.checked_sub(1).filter(|_| every > 1) {
-                    trail.note(&task, feed.input.moment(source.row(before)));
-                }
-                trail.run_timers(&mut task, feed.input.clock[row])?;
-                trail.met.extend(is_traced.then(|| (row as u32, task.time())));
-                Pace::unbroken(task.read_to(index + 1, &pace))?;
-                trail.note(&task, feed.input.moment(row));
+        let (every, mut next) = ((end - start).div_ceil(MOST_STEPS).max(1), start);
+        loop {
+            let index = next.next_multiple_of(every).min(traced.first().map_or(end, |&first| first));
+            if index >= end {
+                break;
             }
+            let row = source.row(index);
+            reader.go_to(index)?;
+            if let Some(moment) = before(index).filter(|_| every > 1) {
+                trail.note(&reader.task, moment);
+            }
+            trail.run_timers(&mut reader.task, input.clock[row])?;
+            if let Some(rest) = traced.strip_prefix(&[index]) {
+                trail.met.push((row as u32, reader.task.time()));
+                traced = rest;
+            }
+            next = index + 1;
+            reader.go_to(next)?;
+            trail.note(&reader.task, input.moment(row));
         }
-        Pace::unbroken(task.read_to(index(rows.end), &pace))?;
-        let last_record = index(rows.end).checked_sub(1).map(|index| feed.input.moment(source.row(index)));
-        trail.note(&task, last_record.unwrap_or(Moment::BEFORE_ALL));
+        reader.go_to(end)?;
+        let task = &mut reader.task;
+        trail.note(task, before(end).unwrap_or(Moment::BEFORE_ALL));
 
-        let next_record = feed.input.clock.get(rows.end).copied();
+        let next_record = input.clock.get(rows.end).copied();
         let end = task.end_of_input().filter(|_| next_record.is_none());
-        trail
-            .run_timers(&mut task, next_record.or(end.map(|end| end.clock)).unwrap_or(self.clock.runs_to))?;
+        trail.run_timers(task, next_record.or(end.map(|end| end.clock)).unwrap_or(self.clock.runs_to))?;
         if let Some(end) = end {
             task.finish()?;
-            trail.note(&task, end);
+            trail.note(task, end);
         }
         Ok(trail)
+    }
+}
+
+impl<F: Fold> Reader<'_, F> {
+    /// Reads what is on the route before this index, and skips the rest.
+    fn go_to(&mut self, end: usize) -> Result<(), Halt> {
+        while let Some(&first) = self.unread.first().filter(|&&first| first < end) {
+            let adjacent = (first..end).zip(self.unread).take_while(|&(index, &next)| index == next).count();
+            self.task.skip_to(first, self.checkpoints)?;
+            Pace::unbroken(self.task.read_to(first + adjacent, &self.pace))?;
+            self.unread = &self.unread[adjacent..];
+        }
+        self.task.skip_to(end, self.checkpoints)
     }
 }
 
@@ -158,17 +219,16 @@ impl Trail {
             self.steps.push((moment, task.time()));
         }
         if task.splits().len() > 1 {
-            self.splits.resize(task.splits().len(), Vec::new());
-            for (steps, split) in self.splits.iter_mut().zip(task.splits()) {
-                let step = SplitStep {
-                    moment,
-                    watermark: split.watermark,
-                    idle: split.idle,
-                    last_seen: split.last_seen,
-                };
-                if steps.last().is_none_or(|&last| SplitStep { moment, ..last } != step) {
-                    steps.push(step);
-                }
+            self.note_splits(task.splits(), moment);
+        }
+    }
+
+    fn note_splits(&mut self, splits: &[Split], moment: Moment) {
+        self.splits.resize(splits.len(), Vec::new());
+        for (steps, &Split { watermark, idle, last_seen, .. }) in self.splits.iter_mut().zip(splits) {
+            let step = SplitStep { moment, watermark, idle, last_seen };
+            if steps.last().is_none_or(|&last| SplitStep { moment, ..last } != step) {
+                steps.push(step);
             }
         }
     }
