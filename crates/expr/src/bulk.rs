@@ -81,7 +81,7 @@ impl Bulk<'_> {
             Expr::Call(function, args, lambdas) if lambdas.is_empty() => {
                 self.each_of(args, |args| Expr::call(function, args))
             }
-            Expr::Apply(definition, args) => self.each_of(args, |args| Expr::Apply(definition.clone(), args)),
+            Expr::Apply(definition, args) => self.apply(definition, args),
             _ => (self.leaf)(expr),
         }
     }
@@ -189,6 +189,20 @@ impl Bulk<'_> {
         self.each(&columns, template((0..operands.len()).map(parameter).collect()))
     }
 
+    /// Works out a function's body a column at a time, if it is plain arithmetic. Calls in it could multiply the
+    /// work, which only the row evaluator's budget stops.
+    fn apply(&self, definition: &Definition, args: &[Expr]) -> Option<Column> {
+        let columns = args.iter().map(|arg| self.eval(arg)).collect::<Option<Vec<_>>>()?;
+        let parameters = |leaf: &Expr| match *leaf {
+            Expr::Parameter { up: 0, index } => columns.get(index).cloned(),
+            _ => None,
+        };
+        let body = Bulk { rows: self.rows, leaf: &parameters };
+        is_arithmetic(&definition.0).then(|| body.eval(&definition.0)).flatten().or_else(|| {
+            self.each(&columns, Expr::Apply(definition.clone(), (0..args.len()).map(parameter).collect()))
+        })
+    }
+
     /// `wanted` where a condition is, and its opposite elsewhere.
     fn any_is(&self, wanted: bool, conditions: &[Expr]) -> Option<Column> {
         let mut found = self.same((!wanted).into());
@@ -229,8 +243,29 @@ impl Bulk<'_> {
             return self.eval(last);
         }
         operands.push(self.eval(last)?);
+        if let Some(ints) = self.choose_ints(&operands) {
+            return Some(ints.into());
+        }
         let branches = (0..open).step_by(2).map(|nth| (parameter(nth), parameter(nth + 1)));
         self.each(&operands, Expr::Case(branches.collect(), parameter(open).into()))
+    }
+
+    /// Given conditions and their results in turn, and then the result for all else.
+    fn choose_ints(&self, operands: &[Column]) -> Option<Vec<i64>> {
+        let ints = |column: &Column| match column {
+            Column::Ints(ints) => Some(ints.clone()),
+            Column::Same(Value::Int(int), _) => Some(Rc::new(vec![*int; self.rows])),
+            _ => None,
+        };
+        let (otherwise, branches) = operands.split_last()?;
+        let mut chosen = Rc::unwrap_or_clone(ints(otherwise)?);
+        for branch in branches.rchunks(2) {
+            let [Column::Truths(holds), result] = branch else { return None };
+            for ((chosen, &holds), &int) in chosen.iter_mut().zip(&**holds).zip(&*ints(result)?) {
+                *chosen = if holds { int } else { *chosen };
+            }
+        }
+        Some(chosen)
     }
 
     fn convert(&self, operand: Column, conversion: &Rc<Conversion>) -> Option<Column> {
@@ -270,6 +305,24 @@ impl Bulk<'_> {
             Some((column.0.clone(), self.convert(found, &Conversion::Read(alone).into())?))
         });
         read.collect::<Option<_>>().map(Column::Fields)
+    }
+}
+
+/// Whether it only computes, compares and chooses.
+fn is_arithmetic(expr: &Expr) -> bool {
+    match expr {
+        Expr::Literal(_) | Expr::Parameter { .. } => true,
+        Expr::Arithmetic(_, a, b) | Expr::Compare(_, a, b) => is_arithmetic(a) && is_arithmetic(b),
+        Expr::And(operands) | Expr::Or(operands) => operands.iter().all(is_arithmetic),
+        Expr::Not(operand) | Expr::IsNull(operand) | Expr::Required(operand) | Expr::Try(operand) => {
+            is_arithmetic(operand)
+        }
+        Expr::Convert(operand, _) | Expr::Field(operand, _) => is_arithmetic(operand),
+        Expr::Case(branches, otherwise) => {
+            branches.iter().all(|(condition, result)| is_arithmetic(condition) && is_arithmetic(result))
+                && is_arithmetic(otherwise)
+        }
+        _ => false,
     }
 }
 

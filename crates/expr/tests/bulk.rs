@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tideline_expr::{
-    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Expr, Format, Packer, Row, Type, Value,
+    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Definition, Expr, Format, Packer, Row, Type, Value,
 };
 
 fn json(text: &str) -> Value {
@@ -49,9 +49,9 @@ fn conversion() -> impl Strategy<Value = Conversion> {
     })
 }
 
-fn expr() -> impl Strategy<Value = Expr> {
+fn expr(read: Expr) -> impl Strategy<Value = Expr> {
     use {Arithmetic::*, Comparison::*};
-    let reads = vec![Expr::Value, Expr::Value.field("a"), Expr::Value.field("B")];
+    let reads = vec![read.clone(), read.clone().field("a"), read.field("B")];
     prop_oneof![scalar().prop_map(Expr::Literal), select(reads)].prop_recursive(3, 16, 3, |inner| {
         let list = || prop::collection::vec(inner.clone(), 1..3);
         let operand = || inner.clone().prop_map(Box::new);
@@ -78,7 +78,10 @@ fn columns_give_what_rows_give() {
     let config =
         Config { cases: 12_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let answered = std::cell::Cell::new(0);
-    let outcome = TestRunner::new(config).run(&(expr(), rows(), any::<bool>()), |(expr, rows, is_packed)| {
+    let call = (expr(Expr::Parameter { up: 0, index: 0 }), expr(Expr::Value))
+        .prop_map(|(body, argument)| Expr::Apply(Definition(body.into()), vec![argument]));
+    let exprs = prop_oneof![3 => expr(Expr::Value), 1 => call];
+    let outcome = TestRunner::new(config).run(&(exprs, rows(), any::<bool>()), |(expr, rows, is_packed)| {
         let column = if is_packed { packed(&rows) } else { rows.iter().cloned().collect() };
         let bulk = Bulk { rows: rows.len(), leaf: &|leaf| (*leaf == Expr::Value).then(|| column.clone()) };
         if let Some(results) = bulk.eval(&expr) {

@@ -1,10 +1,10 @@
 //! Windows as bars in lanes.
 
-use tideline_core::{Moment, Shape};
+use tideline_core::Shape;
 use tideline_model::{Interval, Lane, Millis, Setting, WindowBar};
 use tideline_sim::{Life, Plan, Trace};
 
-use crate::page::Page;
+use crate::page::{Page, Present};
 use crate::stage::Stage;
 
 const MOST_ROWS: usize = 16;
@@ -83,7 +83,7 @@ fn pack(lives: &[Life], extents: &[Interval]) -> impl Iterator<Item = Option<u32
     })
 }
 
-pub fn lanes(stage: &Stage, page: &Page, now: Moment) -> Vec<Lane> {
+pub fn lanes(stage: &Stage, page: &Page, present: &Present) -> Vec<Lane> {
     let (index, narrator, first) = (stage.index(), stage.narrator(), page.strip.band.lanes.start);
     let lane = |place: usize| {
         let key = index.lanes[place];
@@ -96,7 +96,8 @@ pub fn lanes(stage: &Stage, page: &Page, now: Moment) -> Vec<Lane> {
         *rows = row.map_or(0, |row| row + 1).max(*rows);
     }
     let wait = stage.outcome.plan().map_or(0, wait);
-    for (index, standing) in page.windows.standings(stage, now).filter(|(_, standing)| !standing.is_merged())
+    for (index, standing) in
+        page.windows.standings(stage, present).filter(|(_, standing)| !standing.is_merged())
     {
         let (life, Some(row)) = (standing.life, page.layout.rows[index]) else { continue };
         lanes[place(life)].windows.push(WindowBar {

@@ -1,5 +1,6 @@
 //! The part of a query that fits on a screen: some lanes, and a few hundred of their records.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 use tideline_core::{Moment, Shape};
 use tideline_explain::Standing;
 use tideline_model::{Fate, Focus, Interval, Millis};
-use tideline_sim::{Excerpt, KeyId, Trace};
+use tideline_sim::{Excerpt, KeyId, Trace, Trail};
 
 use crate::bars::{self, Layout};
 use crate::fit::{fit, widen};
@@ -55,6 +56,13 @@ pub struct Windows {
     pub trace: Trace,
     /// For each life, the rows of its results.
     results: Vec<Vec<u32>>,
+}
+
+/// A moment, with trails that are exact then.
+pub struct Present<'a> {
+    pub now: Moment,
+    /// As `Trace::trails`.
+    pub trails: Cow<'a, [Trail]>,
 }
 
 impl Band {
@@ -145,6 +153,13 @@ impl Page {
         &self.strip.rows[self.records.clone()]
     }
 
+    pub fn present(&self, stage: &Stage, now: Moment) -> Present<'_> {
+        let Trace { trails, is_coarse, .. } = &self.windows.trace;
+        let trails =
+            if *is_coarse { stage.trails_at(&self.strip.band.keys, now).into() } else { trails.into() };
+        Present { now, trails }
+    }
+
     /// The time that a record on the page met.
     pub fn met(&self, row: u32) -> Option<Millis> {
         self.windows.trace.trails.iter().find_map(|trail| {
@@ -186,10 +201,10 @@ impl Windows {
     pub fn standings<'a>(
         &'a self,
         stage: &'a Stage,
-        now: Moment,
+        present: &'a Present,
     ) -> impl Iterator<Item = (usize, Standing<'a>)> {
         self.trace.lives.iter().zip(&self.results).enumerate().filter_map(move |(index, (life, results))| {
-            let trail = &self.trace.trails[life.trail];
+            let (trail, now) = (&present.trails[life.trail], present.now);
             Some((index, Standing::new(&stage.session.run, stage.outcome, life, trail, results, now)?))
         })
     }

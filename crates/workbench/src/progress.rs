@@ -5,23 +5,26 @@ use tideline_explain::say;
 use tideline_model::{Millis, ProgressLine, TimeDomain};
 use tideline_sim::{Plan, Timekeeping, Trail};
 
-use crate::page::Page;
+use crate::page::{Page, Present};
 use crate::stage::Stage;
 
 /// Of more splits than this, the first are drawn, and the one that holds time back.
 const MOST_SPLITS: usize = 12;
 
 /// The bold lines come first, in the order of `Trace::trails`.
-pub fn lines(stage: &Stage, page: &Page, now: Moment) -> Vec<ProgressLine> {
+pub fn lines(stage: &Stage, page: &Page, present: &Present) -> Vec<ProgressLine> {
     let Some(plan) = stage.outcome.plan().filter(|plan| plan.time != Timekeeping::None) else {
         return Vec::new();
     };
-    let trails = &page.windows.trace.trails;
-    let bold = trails.iter().map(|trail| bold(stage, plan, page, trail, now));
-    bold.chain(trails.iter().flat_map(|trail| thin(stage, plan, page, trail, now))).collect()
+    let trails = page.windows.trace.trails.iter().zip(&*present.trails);
+    let bold = trails.clone().map(|trails| bold(stage, plan, page, trails, present.now));
+    bold.chain(trails.flat_map(|trails| thin(stage, plan, page, trails, present.now))).collect()
 }
 
-fn bold(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> ProgressLine {
+/// A task's trail across the page, and one that is exact at the playhead.
+type Trails<'a> = (&'a Trail, &'a Trail);
+
+fn bold(stage: &Stage, plan: &Plan, page: &Page, (trail, exact): Trails, now: Moment) -> ProgressLine {
     let (narrator, topic) = (stage.narrator(), &stage.session.scenario().topics[stage.topic]);
     let label = match plan.time {
         Timekeeping::Clock { .. } if plan.domain == TimeDomain::Processing => say!(narrator, "label-clock"),
@@ -50,15 +53,18 @@ fn bold(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> 
                 ..line
             }
         }
-        _ => ProgressLine { steps: staircase(trail.steps.iter().copied(), page, now), ..line },
+        _ => {
+            let last = exact.steps.iter().rfind(|&&(moment, _)| moment <= now).map(|&(_, time)| time);
+            ProgressLine { steps: staircase(trail.steps.iter().copied(), last, page, now), ..line }
+        }
     }
 }
 
-fn thin(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> Vec<ProgressLine> {
+fn thin(stage: &Stage, plan: &Plan, page: &Page, (trail, exact): Trails, now: Moment) -> Vec<ProgressLine> {
     let (narrator, topic) = (stage.narrator(), &stage.session.scenario().topics[stage.topic]);
     let at_source = matches!(plan.time, Timekeeping::Records { splits, .. } if splits.at_source);
-    let slowest = holding_back(trail, now);
-    let splits = trail.splits.iter().zip(trail.splits_at(now)).enumerate();
+    let slowest = holding_back(exact, now);
+    let splits = trail.splits.iter().zip(exact.splits_at(now)).enumerate();
     let line =
         |(split, (steps, current)): (usize, (&Vec<tideline_sim::SplitStep>, tideline_sim::SplitStep))| {
             ProgressLine {
@@ -67,7 +73,12 @@ fn thin(stage: &Stage, plan: &Plan, page: &Page, trail: &Trail, now: Moment) -> 
                     false => say!(narrator, "subtask", subtask = split),
                 },
                 bold: false,
-                steps: staircase(steps.iter().map(|step| (step.moment, step.watermark)), page, now),
+                steps: staircase(
+                    steps.iter().map(|step| (step.moment, step.watermark)),
+                    Some(current.watermark),
+                    page,
+                    now,
+                ),
                 continuous: false,
                 remark: match current.idle {
                     true => Some(say!(narrator, "remark-idle")),
@@ -89,12 +100,17 @@ pub fn holding_back(trail: &Trail, now: Moment) -> Option<usize> {
         .map(|(split, _)| split)
 }
 
+/// The steps up to the playhead, where the line has got to `last`.
 fn staircase(
     steps: impl Iterator<Item = (Moment, Millis)>,
+    last: Option<Millis>,
     page: &Page,
     now: Moment,
 ) -> Vec<(Millis, Millis)> {
-    let known = steps.take_while(|&(moment, _)| moment <= now).filter(|&(_, time)| time > DAWN);
+    let known = steps
+        .take_while(|&(moment, _)| moment <= now)
+        .chain(last.map(|time| (now, time)))
+        .filter(|&(_, time)| time > DAWN);
     let opening = page.clock.from.min(now.clock);
     let mut steps: Vec<_> = known.map(|(moment, time)| (moment.clock.max(opening), time)).collect();
     steps.dedup_by_key(|&mut (_, time)| time);

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tideline_core::Moment;
-use tideline_model::{Fix, Focus, Grouping, Query, Selection, TopicId};
-use tideline_sim::{KeyId, NULL_KEY, QueryRun};
+use tideline_model::{Fix, Focus, Grouping, Interval, Millis, Query, Selection, TopicId};
+use tideline_sim::{Excerpt, KeyId, NULL_KEY, QueryRun, Trail};
 
 use crate::Session;
 use crate::index::Index;
@@ -53,6 +53,16 @@ impl Stage<'_> {
         let mut memo = self.memo.borrow_mut();
         (memo.strip, memo.page) = (Some(strip), Some(page.clone()));
         page
+    }
+
+    /// How time stands at a moment, in each task that has one of the keys.
+    pub fn trails_at(&self, keys: &[KeyId], now: Moment) -> Vec<Trail> {
+        let (read, nowhere) =
+            (self.outcome.input.rows_by(now), Interval { from: Millis::MAX, to: Millis::MIN });
+        let excerpt =
+            Excerpt { rows: read.saturating_sub(1)..read, keys, records: &[], time: nowhere, thins: true };
+        let trace = self.query.map(|query| self.outcome.trace(query, &self.session.run.clock, &excerpt));
+        trace.unwrap_or_default().trails
     }
 
     pub fn shown_page(&self) -> Option<Rc<Page>> {

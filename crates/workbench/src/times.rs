@@ -1,8 +1,8 @@
 //! Where a query's stream time or watermarks stand, as numbers.
 
 use tideline_core::DAWN;
-use tideline_model::{Interval, Millis, Moment};
-use tideline_sim::{Excerpt, KeyId, Timekeeping, Trail};
+use tideline_model::{Millis, Moment};
+use tideline_sim::{KeyId, Timekeeping, Trail};
 
 use crate::progress::holding_back;
 use crate::stage::Stage;
@@ -23,7 +23,7 @@ pub struct Part {
 }
 
 pub fn at(stage: &Stage, now: Moment) -> Times {
-    let (Some(query), Some(plan)) = (stage.query, stage.outcome.plan()) else { return Times::default() };
+    let Some(plan) = stage.outcome.plan() else { return Times::default() };
     match plan.time {
         Timekeeping::None => return Times::default(),
         Timekeeping::Clock(rule) => {
@@ -32,12 +32,7 @@ pub fn at(stage: &Stage, now: Moment) -> Times {
         }
         Timekeeping::Records { .. } => {}
     }
-    let (read, keys) =
-        (stage.outcome.input.rows_by(now), Vec::from_iter(0..stage.outcome.keys().count() as KeyId));
-    let nowhere = Interval { from: Millis::MAX, to: Millis::MIN };
-    let excerpt =
-        Excerpt { rows: read.saturating_sub(1)..read, keys: &keys, records: &[], time: nowhere, thins: true };
-    let trails = stage.outcome.trace(query, &stage.session.run.clock, &excerpt).trails;
+    let trails = stage.trails_at(&Vec::from_iter(0..stage.outcome.keys().count() as KeyId), now);
     let time = |trail: &Trail| {
         trail.steps.iter().rfind(|&&(moment, _)| moment <= now).and_then(|&(_, time)| known(time))
     };

@@ -5,7 +5,7 @@ use tideline_explain::{brief, say};
 use tideline_model::{Counts, Fate, Focus, Interval, MAX_TIME, RecordMark, Selection, Span, Summary, View};
 use tideline_sim::Log;
 
-use crate::page::Page;
+use crate::page::{Page, Present};
 use crate::stage::Stage;
 use crate::{Session, bars, offsets, progress, tables, why};
 
@@ -41,6 +41,7 @@ impl Session {
         let stage = self.stage(focus.query);
         let (now, plan) = (stage.now(focus.playhead), stage.outcome.plan());
         let page = stage.page(focus, now);
+        let present = page.present(&stage, now);
         let fields = tables::fields(&stage);
         let mut points = tables::points(&stage, &page);
         let values = points.iter().map(|point| (point.value, point.value));
@@ -55,22 +56,22 @@ impl Session {
             clock: page.clock,
             length: plan.and_then(bars::length_setting),
             wait: plan.and_then(bars::wait_setting),
-            lanes: bars::lanes(&stage, &page, now),
+            lanes: bars::lanes(&stage, &page, &present),
             records: records(&stage, &page, now),
-            progress: progress::lines(&stage, &page, now),
+            progress: progress::lines(&stage, &page, &present),
             points,
             value_range: value_range.unwrap_or_default(),
             results: tables::results(&stage, fields.as_deref(), now, focus.rows_back),
             dropped: tables::dropped(&stage, now, focus.rows_back),
             fields: fields.or(stage.query.map(|_| vec!["value".into()])).unwrap_or_default(),
             answers: self.answers_at(now, focus.rows_back),
-            counts: counts(&stage, &page, now),
+            counts: counts(&stage, &page, &present),
             offsets: offsets::view(&stage, &page, now),
             keys: stage.index().lanes.len() as u32,
             key_range: part(&stage, "excerpt-keys", &page.strip.band.lanes, stage.index().lanes.len()),
             selected_lane: focus.selected.and_then(|selection| lane_of(&stage, selection)),
             excerpt: excerpt(&stage, &page),
-            why: why::explain(&stage, &page, focus, now),
+            why: why::explain(&stage, &page, focus, &present),
         }
     }
 
@@ -138,15 +139,17 @@ fn fates(stage: &Stage) -> Vec<(Span, Fate, u32)> {
 
 impl Stage<'_> {
     pub fn counts(&self, now: Moment) -> Counts {
-        counts(self, &self.page(&Focus { lanes: 100, ..Focus::default() }, now), now)
+        let page = self.page(&Focus { lanes: 100, ..Focus::default() }, now);
+        counts(self, &page, &page.present(self, now))
     }
 }
 
-fn counts(stage: &Stage, page: &Page, now: Moment) -> Counts {
+fn counts(stage: &Stage, page: &Page, present: &Present) -> Counts {
+    let now = present.now;
     let counts = stage.index().counts(stage, stage.outcome.input.rows_by(now));
     let held = page
         .windows
-        .standings(stage, now)
+        .standings(stage, present)
         .filter(|(_, standing)| standing.hold.is_some_and(|hold| !hold.is_for_good()));
     let is_whole = page.rows().len() == stage.outcome.input.len() && page.windows.trace.thinning <= 1;
     Counts {

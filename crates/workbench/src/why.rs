@@ -5,7 +5,7 @@ use tideline_explain::{Reception, Sentence, Standing};
 use tideline_model::{Explanation, Fate, Focus, Interval, MAX_TIME, Outcome, Refusal, Selection, Span};
 use tideline_sim::{Excerpt, KeyId};
 
-use crate::page::{Page, Windows};
+use crate::page::{Page, Present, Windows};
 use crate::stage::Stage;
 use crate::{Session, groups, remedy};
 
@@ -72,8 +72,12 @@ fn unemitted(stage: &Stage) -> Vec<Explanation> {
     let excerpt =
         Excerpt { rows: records.len()..records.len(), keys: &keys, records: &records, time, thins: false };
     let windows = Windows::new(stage, &excerpt, &results);
-    let mut held: Vec<_> =
-        windows.standings(stage, now).map(|(_, standing)| standing).filter(|it| it.hold.is_some()).collect();
+    let present = Present { now, trails: (&windows.trace.trails).into() };
+    let mut held: Vec<_> = windows
+        .standings(stage, &present)
+        .map(|(_, standing)| standing)
+        .filter(|it| it.hold.is_some())
+        .collect();
     held.arrange_by_key(|standing| (standing.life.window.end, standing.life.key));
     held.iter()
         .enumerate()
@@ -82,20 +86,21 @@ fn unemitted(stage: &Stage) -> Vec<Explanation> {
 }
 
 /// About the selection or, without one, about what matters most at the playhead.
-pub fn explain(stage: &Stage, page: &Page, focus: &Focus, now: Moment) -> Option<Explanation> {
-    let chosen = focus.selected.and_then(|selection| selected(stage, page, selection, now));
+pub fn explain(stage: &Stage, page: &Page, focus: &Focus, present: &Present) -> Option<Explanation> {
+    let now = present.now;
+    let chosen = focus.selected.and_then(|selection| selected(stage, page, selection, present));
     let is_over = now == stage.now(Moment::AFTER_ALL);
     chosen
         .or_else(|| {
             (is_over && stage.index().drops.is_empty()).then(|| groups::verdict(stage, now)).flatten()
         })
-        .or_else(|| is_over.then(|| verdict(stage, page, now).or_else(|| surprise(stage))).flatten())
+        .or_else(|| is_over.then(|| verdict(stage, page, present).or_else(|| surprise(stage))).flatten())
         .or_else(|| groups::news(stage, now))
         .or_else(|| latest(stage, page, now))
 }
 
-fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Option<Explanation> {
-    let outcome = stage.outcome;
+fn selected(stage: &Stage, page: &Page, selection: Selection, present: &Present) -> Option<Explanation> {
+    let (outcome, now) = (stage.outcome, present.now);
     match selection {
         Selection::Record(row) if (row as usize) < outcome.input.len() => {
             Some(record(stage, page, row as usize, now))
@@ -104,7 +109,7 @@ fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Op
             Some(result(stage, row as usize))
         }
         Selection::Window { key, window: bounds } => {
-            let standings = page.windows.standings(stage, now).map(|(_, standing)| standing);
+            let standings = page.windows.standings(stage, present).map(|(_, standing)| standing);
             let same =
                 standings.filter(|standing| (standing.life.key, standing.life.window) == (key, bounds));
             window(stage, &same.last()?, true)
@@ -115,8 +120,8 @@ fn selected(stage: &Stage, page: &Page, selection: Selection, now: Moment) -> Op
 }
 
 /// What a finished run has lost or, failing that, why it holds something back.
-fn verdict(stage: &Stage, page: &Page, now: Moment) -> Option<Explanation> {
-    let standings = page.windows.standings(stage, now).map(|(_, standing)| standing);
+fn verdict(stage: &Stage, page: &Page, present: &Present) -> Option<Explanation> {
+    let standings = page.windows.standings(stage, present).map(|(_, standing)| standing);
     let held = standings.filter_map(|standing| Some((!standing.hold?.is_for_good(), standing)));
     let held = held.min_by_key(|(may_come, standing)| (*may_come, standing.life.window.end));
     let is_silent = stage.outcome.results.is_empty() && held.is_some();

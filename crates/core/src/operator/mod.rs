@@ -115,7 +115,7 @@ impl<A: Aggregate> Operator<A> {
         match &mut self.windows {
             Windows::Aligned(windows) => windows.accept(event, context),
             Windows::Sliding(windows) => windows.accept(event, context),
-            Windows::Sessions(windows) => windows.accept_one(event, context),
+            Windows::Sessions(windows) => windows.accept(event, context),
             Windows::Counting(windows) => windows.accept(event, context),
             Windows::Running(windows) => windows.accept(event, context),
         }
@@ -173,7 +173,7 @@ impl<A: Aggregate> Operator<A> {
             (Windows::Aligned(windows), _) => {
                 windows.table(lull.table).add_each(events.map_while(punctual), &context.aggregate)
             }
-            (Windows::Sessions(windows), _) => windows.accept_each(events.map_while(punctual), context),
+            (Windows::Sessions(windows), _) => windows.absorb(events.map_while(punctual), context),
             _ => (0, DAWN),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Change, Context, Verdict};
 use crate::store::Ledger;
-use crate::{Aggregate, DAWN, END_OF_TIME, Event, Gap, Millis, Rules, Window};
+use crate::{Aggregate, Cell, DAWN, END_OF_TIME, Event, Gap, Millis, Rules, Window};
 
 pub struct Sessions<S> {
     gap: Gap,
@@ -15,67 +15,49 @@ impl<S: Clone + Default> Sessions<S> {
     }
 
     #[inline(never)]
-    pub fn accept_one<A: Aggregate<State = S>>(
+    pub fn accept<A: Aggregate<State = S>>(
         &mut self,
         event: Event<A::Input>,
         context: &mut Context<A>,
     ) -> Verdict {
-        self.accept(event, context)
-    }
-
-    /// Gives the number of the events, and their latest time.
-    #[inline]
-    pub fn accept_each<A: Aggregate<State = S>>(
-        &mut self,
-        events: impl Iterator<Item = Event<A::Input>>,
-        context: &mut Context<A>,
-    ) -> (usize, Millis) {
-        let (mut count, mut latest) = (0, DAWN);
-        for event in events {
-            self.accept(event, context);
-            (count, latest) = (count + 1, latest.max(event.time));
-        }
-        (count, latest)
-    }
-
-    #[inline(always)]
-    fn accept<A: Aggregate<State = S>>(
-        &mut self,
-        event: Event<A::Input>,
-        context: &mut Context<A>,
-    ) -> Verdict {
-        let (Gap { reach, tail, .. }, Event { key, time, .. }) = (self.gap, event);
+        let Event { key, time, .. } = event;
         let forgotten = context.time - self.kept();
-        let lowest_end = (time - reach + tail).max(forgotten + 1);
+        let lowest_end = self.gap.lowest_end(time).max(forgotten + 1);
         let sessions = self.ledger.windows(key);
 
         // Sessions are more than `reach` apart, so the record touches two at the most, and only the newest
         // unless it comes before that one's start.
-        let (earlier, later) = match sessions.newest() {
-            Some(newest) if newest.start > time => sessions.first_two(lowest_end, time + reach),
-            newest => (newest.filter(|newest| newest.end >= lowest_end), None),
+        let newest = sessions.newest();
+        let (earlier, later) = match newest {
+            Some(newest) if newest.start > time => sessions.first_two(lowest_end, time + self.gap.reach),
+            _ => (newest.filter(|newest| newest.end >= lowest_end), None),
         };
-        let merged = Window {
-            start: earlier.map_or(time, |session| session.start.min(time)),
-            end: later.or(earlier).map_or(time + tail, |session| session.end.max(time + tail)),
-        };
+        let merged = self.gap.merged(earlier, later, time);
         if context.has_closed(merged) {
             return Verdict::Late(Some(merged));
         }
 
         let bridged = later.map(|window| (window, sessions.remove(window)));
-        let cell = sessions.rebound(earlier, merged);
+        let is_newest = |newest: Window| {
+            if earlier.is_some() {
+                earlier == Some(newest) && merged.start >= newest.start
+            } else {
+                merged.end > newest.end
+            }
+        };
+        let cell = if newest.is_none_or(is_newest) {
+            sessions.rebound_newest(earlier.is_some(), merged)
+        } else {
+            let cell = earlier.map(|window| sessions.remove(window));
+            sessions.insert(merged, cell.unwrap_or_default())
+        };
         // Only a session of one instant is known to be the same session afterwards.
         let takes_back = context.rules.emit_updates && merged.start != merged.end;
         if let Some(window) = earlier {
             if takes_back {
                 context.emit(Change::Merged, key, window, cell);
             }
-            // A user's own merge may tell merging into an empty state from not merging.
-            if !context.aggregate.is_order_free() {
-                let session = core::mem::take(cell);
-                cell.merge(&context.aggregate, &session);
-            }
+            carry_over(cell, &context.aggregate);
         }
         if let Some((window, session)) = bridged {
             if takes_back {
@@ -87,6 +69,36 @@ impl<S: Clone + Default> Sessions<S> {
         context.updated(key, merged, cell);
         self.ledger.stored(key, merged, forgotten, context);
         context.taken_by(merged)
+    }
+
+    /// Takes the events of a lull, up to the first that comes before the start of its key's newest session.
+    /// Gives their number and their latest time.
+    #[inline]
+    pub fn absorb<A: Aggregate<State = S>>(
+        &mut self,
+        events: impl Iterator<Item = Event<A::Input>>,
+        context: &mut Context<A>,
+    ) -> (usize, Millis) {
+        let (gap, mut count, mut latest) = (self.gap, 0, DAWN);
+        for event in events {
+            let sessions = self.ledger.windows(event.key);
+            let cell = match sessions.newest() {
+                Some(newest) if newest.start > event.time => break,
+                Some(newest) if newest.end >= gap.lowest_end(event.time) => {
+                    let cell = sessions.rebound_newest(true, gap.merged(Some(newest), None, event.time));
+                    carry_over(cell, &context.aggregate);
+                    cell
+                }
+                _ => {
+                    let window = gap.merged(None, None, event.time);
+                    self.ledger.set_timer(event.key, window, context);
+                    self.ledger.windows(event.key).rebound_newest(false, window)
+                }
+            };
+            cell.add(&context.aggregate, event);
+            (count, latest) = (count + 1, latest.max(event.time));
+        }
+        (count, latest)
     }
 
     pub fn fire<A: Aggregate<State = S>>(&mut self, context: &mut Context<A>) {
@@ -110,5 +122,31 @@ impl<S: Clone + Default> Sessions<S> {
     #[inline]
     fn kept(&self) -> Millis {
         self.gap.merges_until.unwrap_or(2 * END_OF_TIME)
+    }
+}
+
+impl Gap {
+    /// Of the sessions that a record can join.
+    #[inline(always)]
+    const fn lowest_end(self, time: Millis) -> Millis {
+        time - self.reach + self.tail
+    }
+
+    /// The session of a record and of those that it joins.
+    #[inline(always)]
+    fn merged(self, earlier: Option<Window>, later: Option<Window>, time: Millis) -> Window {
+        Window {
+            start: earlier.map_or(time, |session| session.start.min(time)),
+            end: later.or(earlier).map_or(time + self.tail, |session| session.end.max(time + self.tail)),
+        }
+    }
+}
+
+/// A session that a record joins is merged into an empty state, which a user's own merge may notice.
+#[inline(always)]
+fn carry_over<A: Aggregate>(cell: &mut Cell<A::State>, aggregate: &A) {
+    if !aggregate.is_order_free() {
+        let session = core::mem::take(cell);
+        cell.merge(aggregate, &session);
     }
 }

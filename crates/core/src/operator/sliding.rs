@@ -50,7 +50,7 @@ impl<S: Clone + Default> Sliding<S> {
         let early = time < size;
         let lowest_holder = if early { 1 } else { time - size }.max(lowest);
         let holders = self.ledger.windows(event.key).between(lowest_holder + size, time + size);
-        let add = |(window, cell): (Window, &mut Cell<S>)| _ = tally.add(event, window, cell, context);
+        let add = |(window, cell): &mut (Window, Cell<S>)| _ = tally.add(event, *window, cell, context);
         if early {
             holders.for_each(add)
         } else {
@@ -117,7 +117,11 @@ impl<S: Clone + Default> Sliding<S> {
         context: &mut Context<A>,
     ) {
         self.highest_start = self.highest_start.max(window.start);
-        *self.ledger.windows(event.key).rebound(None, window) = cell;
+        let windows = self.ledger.windows(event.key);
+        match windows.newest().is_none_or(|newest| newest.end < window.end) {
+            true => *windows.rebound_newest(false, window) = cell,
+            false => _ = windows.insert(window, cell),
+        }
         self.ledger.stored(event.key, window, context.time - self.kept(context), context);
     }
 

@@ -62,11 +62,16 @@ impl<S: Clone + Default> Ledger<S> {
         forgotten: Millis,
         context: &mut Context<A>,
     ) {
-        let page = &mut self.keys[key as usize];
-        let fires_at = context.rules.fires_at(window);
-        if !context.rules.emit_final {
-            page.windows.forget(forgotten);
-        } else if fires_at < page.timer && context.time < fires_at {
+        match context.rules.emit_final {
+            true => self.set_timer(key, window, context),
+            false => self.windows(key).forget(forgotten),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_timer<A: Aggregate>(&mut self, key: Key, window: Window, context: &mut Context<A>) {
+        let (page, fires_at) = (&mut self.keys[key as usize], context.rules.fires_at(window));
+        if fires_at < page.timer && context.time < fires_at {
             page.timer = fires_at;
             self.timers.set(fires_at, key);
             context.due = context.due.min(fires_at);
@@ -138,8 +143,8 @@ impl<S: Clone + Default> Ledger<S> {
         keys.dedup();
         let (mut early, unfired) = (Vec::new(), context.time - context.rules.fires_after + 1);
         for key in keys {
-            for (window, cell) in self.keys[key as usize].windows.cells_from(unfired) {
-                early.push(Emission { change: Change::Early, key, window, cell: cell.clone() });
+            for (window, cell) in self.keys[key as usize].windows.onwards(unfired) {
+                early.push(Emission { change: Change::Early, key, window: *window, cell: cell.clone() });
             }
         }
         let mut order = Order::default();
@@ -150,7 +155,11 @@ impl<S: Clone + Default> Ledger<S> {
 
 #[inline(never)]
 fn sort<S>(order: &mut Order, emissions: &[Emission<S>], by_start: bool) {
-    order.reset(emissions.len()).by(|place| emissions[place].key.into());
+    order.reset(emissions.len());
+    if emissions.len() < 2 {
+        return;
+    }
+    order.by(|place| emissions[place].key.into());
     if by_start {
         // Lengths have fewer digits than starts.
         order.by(|place| emissions[place].window.start - emissions[place].window.end);

@@ -198,11 +198,21 @@ impl<'a> Simulation<'a> {
     }
 
     fn next(&self, action: Option<&Spanned<Action>>) -> Option<(Millis, Due)> {
-        let timer = self.next_timer(action.is_some()).map(|(at, timer)| (at, Due::Timer(timer)));
-        let action = action.map(|&action| (action.value.at, Due::Action(action)));
-        let members = self.members.iter().enumerate().filter_map(|(m, member)| Some((m, member.due?)));
-        let member = members.min_by_key(|&(_, (at, _))| at).map(|(m, (at, step))| (at, Due::Member(m, step)));
-        [action, timer, member].into_iter().flatten().min_by_key(|&(at, _)| at)
+        let mut next = action.map(|&action| (action.value.at, Due::Action(action)));
+        let mut consider = |at, due| {
+            if next.is_none_or(|(first, _)| at < first) {
+                next = Some((at, due));
+            }
+        };
+        if let Some((at, timer)) = self.next_timer(action.is_some()) {
+            consider(at, Due::Timer(timer));
+        }
+        for (m, member) in self.members.iter().enumerate() {
+            if let Some((at, step)) = member.due {
+                consider(at, Due::Member(m, step));
+            }
+        }
+        next
     }
 
     fn unsettled(&self) -> Diagnostic {

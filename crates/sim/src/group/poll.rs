@@ -196,11 +196,13 @@ impl Simulation<'_> {
             && let Some(position) = self.history.ledgers[id].position.latest()
         {
             self.members[m].heads.pop();
-            let held = self.held(id);
-            if position < held.start {
+            let (log, partition) = self.sources[id];
+            if position < partition.start(self.now) {
                 self.out_of_range(m, id, position);
             } else {
-                let offsets = position..held.end.min(position.saturating_add(room));
+                let most = position..partition.records().min(position.saturating_add(room));
+                let arrived = most.take_while(|&offset| log.clock[partition.row(offset)] <= self.now).count();
+                let offsets = position..position + arrived as u32;
                 room -= offsets.len() as u32;
                 let after_jumps = self.history.ledgers[id].fetch(offsets.clone(), self.now);
                 self.members[m].batch.push_back(Fetched { ledger: id, offsets, after_jumps });

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use tideline_model::{Focus, Lane, Moment, Phase, ResultKind, ResultRow, View, WindowBar};
+use tideline_workbench::Session;
 
 use crate::run;
 use crate::scenarios::{scenarios, seeded};
@@ -47,33 +48,69 @@ proptest! {
     }
 }
 
+/// Long enough for several checkpoints, with lanes for only some of the keys.
+fn large_run(partitions: u16, query: &str) -> Session {
+    run(&format!(
+        "topic t partitions={partitions}\ngenerate t count=20000 rate=500/s\n silence at=20s for=3s\n \
+        key 'k' || i * i % 997 % 100\n value i % 7 + 1\n delay exponential mean=100ms\n\
+        query q from=t {query}\n aggregate s=sum(value)\n emit final"
+    ))
+}
+
+const LARGE: [(u16, &str); 9] = [
+    (1, "\n window hopping size=6s advance=2s grace=200ms"),
+    (3, "\n window session gap=300ms grace=200ms"),
+    (1, "\n window sliding size=100ms grace=200ms"),
+    (1, "\n window sliding size=100ms grace=2s"),
+    (1, "engine=flink\n window session gap=200ms"),
+    (3, "engine=flink parallelism=2\n window tumbling size=500ms\n watermark lag=50ms idle=1s"),
+    (40, "engine=jet parallelism=20\n window tumbling size=100ms\n watermark lag=0s idle=100ms"),
+    (1, "engine=jet\n window session gap=200ms\n watermark lag=100ms"),
+    (1, "engine=wall-clock\n window session gap=200ms\n watermark lag=200ms"),
+];
+
 #[test]
-fn a_page_of_a_large_run_shows_its_windows_whole() {
-    for window in ["hopping size=6s advance=2s", "session gap=60ms", "sliding size=100ms"] {
-        let session = run(&format!(
-            "generate t count=20000 rate=500/s\n key 'k' || i * i % 97 % 20\n value i % 7\n delay uniform min=0s max=300ms\n\
-            query q from=t\n window {window} grace=200ms\n aggregate s=sum(value)\n emit final"
-        ));
-        let results = &session.run().queries[0].results;
-        let look = |row| session.view(&Focus { playhead: results.moment(row), ..Focus::default() });
-        let rows = (0..results.len()).step_by(results.len() / 12);
-        let views: Vec<_> = rows.map(look).collect();
+fn a_page_of_a_large_run_shows_its_windows_whole_and_the_times_that_its_records_met() {
+    let mut refusals = 0;
+    for (partitions, text) in LARGE {
+        let session = large_run(partitions, text);
+        let query = &session.run().queries[0];
+        let results = &query.results;
+        let look = |row| session.view(&Focus { playhead: results.moment(row), lanes: 6, ..Focus::default() });
+        let views: Vec<_> = (0..results.len()).step_by(results.len() / 6).map(look).collect();
         assert!(views.iter().all(|view| view.records.len() <= 600 && view.excerpt.is_some()));
         let closed = views
             .iter()
             .flat_map(|view| &view.lanes)
             .flat_map(|lane| lane.windows.iter().map(move |bar| (lane.key, bar)));
         let mut compared = 0;
-        for (key, bar) in closed.filter(|(_, bar)| bar.phase == Phase::Closed).step_by(7) {
+        for (key, bar) in closed.filter(|(_, bar)| bar.phase == Phase::Closed).step_by(3) {
             let row =
                 (0..results.len()).find(|&row| (results.key[row], results.window[row]) == (key, bar.window));
-            assert_eq!(
-                row.map(|row| format!("s = {}", results.value(row).field("s").unwrap())).as_ref(),
-                Some(&bar.value)
-            );
+            let value = row.map(|row| format!("s = {}", results.value(row).field("s").unwrap()));
+            assert_eq!(value.as_ref(), Some(&bar.value), "{text}");
             compared += 1;
         }
-        assert!(compared > 10, "{window}");
+        assert!(compared > 10, "{text}");
+        for mark in views.iter().flat_map(|view| &view.records).filter(|mark| mark.fate.is_some()) {
+            if let Some(refusal) = query.refusal(mark.row as usize) {
+                assert_eq!(mark.met, Some(refusal.met), "{text}");
+                refusals += 1;
+            }
+        }
+    }
+    assert!(refusals > 100);
+}
+
+/// Such a page passes over most records, and the playhead may stand at any of them.
+#[test]
+fn a_page_of_few_lanes_has_the_exact_time_at_the_playhead() {
+    let session = large_run(1, "\n window tumbling size=1s");
+    let input = &session.run().queries[0].input;
+    for row in 12_000..12_030 {
+        let view = session.view(&Focus { playhead: input.moment(row), lanes: 1, ..Focus::default() });
+        let time = view.progress[0].steps.last().map(|&(_, time)| time);
+        assert_eq!(time, input.timestamp[..=row].iter().copied().max());
     }
 }
 

@@ -21,7 +21,7 @@ use crate::preset::{Plan, Timekeeping};
 /// Emissions are handed over in portions that stay in the processor's cache.
 const PORTION: usize = 2048;
 /// So many records are read at a time, or fewer if each is in several windows.
-const BATCH: usize = 4096;
+const BATCH: usize = 8192;
 const FIRST_WEIGHING: u64 = 100_000;
 
 pub struct Task<'a, F: Fold, O> {

@@ -2,7 +2,7 @@
 
 use tideline_core::{DAWN, Millis, Moment, Watermarks};
 
-use super::{Halt, Mark, Outlet, Task};
+use super::{BATCH, Halt, Mark, Outlet, Task};
 use crate::NULL_KEY;
 use crate::query::fold::Fold;
 
@@ -18,7 +18,7 @@ pub struct Checkpoint {
 impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     /// So many records between checkpoints keep them to two or three bytes a record.
     pub fn checkpoint_interval(&self) -> usize {
-        (32 * self.splits().len()).max(4096)
+        (32 * self.splits().len()).max(BATCH)
     }
 
     pub fn checkpoint(&self) -> Checkpoint {

@@ -35,6 +35,8 @@ pub struct Trace {
     pub trails: Vec<Trail>,
     /// One window in so many was traced.
     pub thinning: Millis,
+    /// The excerpt is so long that its trails pass over some records.
+    pub is_coarse: bool,
 }
 
 /// One window of one key.
@@ -54,7 +56,7 @@ pub struct Life {
 }
 
 /// How time moved in one task.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Trail {
     pub partition: u16,
     pub steps: Vec<(Moment, Millis)>,

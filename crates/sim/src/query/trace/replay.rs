@@ -1,6 +1,7 @@
 //! Runs a query's tasks again, up to and through an excerpt.
 
 use std::cell::Cell as Flag;
+use std::ops::Range;
 
 use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Order, Shape, Split};
 use tideline_model::{Aggregation, Outcome};
@@ -16,8 +17,10 @@ use crate::{Clock, KeyId, NULL_KEY, Pace, Plan};
 
 /// How many windows overlap after thinning.
 const MOST_OVERLAP: Millis = 12;
-/// In a long excerpt, time is noted about this many times.
-const MOST_STEPS: usize = 2000;
+/// In a long excerpt, time is noted about this many times, or fewer if each of many splits has to be.
+const MOST_STEPS: usize = 1000;
+const MOST_SPLIT_STEPS: usize = 100_000;
+const FEWEST_STEPS: usize = 24;
 
 impl Aggregator {
     pub(in crate::query) fn trace(
@@ -77,7 +80,10 @@ impl Replay<'_> {
             let task = Task::new(&plan, source, self.clock, fold, Recorder::new(self, &plan, &route.keys));
             let mut reader =
                 Reader { task, checkpoints: route.checkpoints, unread: &route.read, pace: Pace::default() };
-            let trail = self.follow(&mut reader, source, &route.traced)?;
+            let indices = source.index(self.excerpt.rows.start)..source.index(self.excerpt.rows.end);
+            let every = reader.stride(indices.len());
+            trace.is_coarse |= every > 1;
+            let trail = self.follow(&mut reader, source, (indices, every), &route.traced)?;
             trace.lives.extend(reader.task.into_outlet().finish(fold, trace.trails.len()));
             trace.trails.push(Trail { partition: route.share.partition, ..trail });
         }
@@ -144,20 +150,21 @@ impl Replay<'_> {
         routes
     }
 
+    /// Goes through the excerpt's indices, and notes time at every so many and at the traced ones.
     fn follow<F: Fold>(
         &self,
         reader: &mut Reader<F>,
         source: Source,
+        (Range { start, end }, every): (Range<usize>, usize),
         mut traced: &[usize],
     ) -> Result<Trail, Halt> {
         let (input, rows) = (&self.aggregator.feed.input, &self.excerpt.rows);
-        let (start, end) = (source.index(rows.start), source.index(rows.end));
         let before = |index: usize| index.checked_sub(1).map(|last| input.moment(source.row(last)));
         let mut trail = Trail::default();
         reader.go_to(start)?;
         trail.note(&reader.task, Moment::BEFORE_ALL);
 
-        let (every, mut next) = ((end - start).div_ceil(MOST_STEPS).max(1), start);
+        let mut next = start;
         loop {
             let index = next.next_multiple_of(every).min(traced.first().map_or(end, |&first| first));
             if index >= end {
@@ -193,6 +200,17 @@ impl Replay<'_> {
 }
 
 impl<F: Fold> Reader<'_, F> {
+    /// At how many records apart to note time, in an excerpt of this length.
+    fn stride(&self, length: usize) -> usize {
+        let (splits, interval) = (self.task.splits().len().max(1), self.task.checkpoint_interval());
+        match length.div_ceil((MOST_SPLIT_STEPS / splits).clamp(1, MOST_STEPS)) {
+            _ if length <= MOST_STEPS => 1,
+            // From one checkpoint to the next, nothing has to be read.
+            stride if length >= FEWEST_STEPS * interval => stride.next_multiple_of(interval),
+            stride => stride,
+        }
+    }
+
     /// Reads what is on the route before this index, and skips the rest.
     fn go_to(&mut self, end: usize) -> Result<(), Halt> {
         while let Some(&first) = self.unread.first().filter(|&&first| first < end) {
