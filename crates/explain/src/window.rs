@@ -128,11 +128,7 @@ impl Narrator<'_> {
             return vec![self.held_back(plan, split, step), idleness];
         }
         let (time, now) = (self.time(plan, Some(standing.trail.partition)), self.instant(standing.time));
-        let has_come = || {
-            self.outcome.times()[..self.outcome.input.rows_by(standing.now)]
-                .iter()
-                .any(|&time| time >= timestamp)
-        };
+        let has_come = || self.outcome.latest_time(self.outcome.input.rows_by(standing.now)) >= timestamp;
         vec![match period(plan) {
             _ if standing.time == DAWN => say!(self, "stall-unset"),
             Some(period) if has_come() => say!(self, "stall-tick", time, now, period = duration(period)),

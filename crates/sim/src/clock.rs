@@ -48,11 +48,11 @@ impl Clock {
     pub(crate) fn timer_after(&self, earlier: Moment, clock: Millis) -> Moment {
         let [log] = &self.scripted[..] else { return self.before_arrivals(clock).max(earlier) };
         let later = &log.clock[earlier.arrived as usize..];
-        let reach = (4..usize::BITS)
-            .map(|bit| 1 << bit)
-            .find(|&reach| later.get(reach).is_none_or(|&at| at >= clock));
-        let between = later[..reach.map_or(later.len(), |reach| reach.min(later.len()))]
-            .partition_point(|&at| at < clock);
+        let (mut passed, mut reach) = (0, 1);
+        while later.get(reach - 1).is_some_and(|&at| at < clock) {
+            (passed, reach) = (reach, 2 * reach);
+        }
+        let between = passed + later[passed..later.len().min(reach - 1)].partition_point(|&at| at < clock);
         Moment { clock, arrived: earlier.arrived + between as u32 }.max(earlier)
     }
 

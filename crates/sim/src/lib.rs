@@ -22,6 +22,6 @@ pub use numbering::Numbering;
 pub use partition::Partition;
 pub use preset::{AtEnd, ClockRule, Plan, Splits, Timekeeping};
 pub use produce::{Produced, place, produce};
-pub use query::{Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
+pub use query::{Detail, Excerpt, Life, QueryRun, SplitStep, Trace, Trail};
 pub use run::{Inputs, Run, review, run, run_at_once};
 pub use tideline_expr::Column;

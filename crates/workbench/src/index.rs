@@ -1,7 +1,6 @@
 //! What takes a pass over a query's whole input, and is then cheap to ask at any playhead.
 
-use tideline_core::Millis;
-use tideline_model::{Counts, Fate, Outcome};
+use tideline_model::{Counts, Outcome};
 use tideline_sim::KeyId;
 
 use crate::stage::Stage;
@@ -16,30 +15,21 @@ pub struct Index {
     /// The places in `QueryRun::refusals` of those that count as dropped.
     pub drops: Vec<u32>,
     /// What came before each block of rows.
-    blocks: Vec<Before>,
+    blocks: Vec<Counts>,
 }
 
-#[derive(Clone, Copy)]
-struct Before {
-    counts: Counts,
-    latest: Millis,
-}
-
-impl Before {
-    fn add(&mut self, outcomes: &[Outcome], times: &[Millis]) {
-        self.latest = times.iter().copied().fold(self.latest, Millis::max);
-        self.counts.read += outcomes.len() as u32;
-        if outcomes.iter().fold(true, |all, outcome| all & outcome.is_taken()) {
-            return;
-        }
-        for outcome in outcomes {
-            match outcome {
-                Outcome::Taken | Outcome::InGrace | Outcome::PartlyLate => {}
-                Outcome::Filtered | Outcome::Unassigned => self.counts.filtered += 1,
-                Outcome::NullKey | Outcome::NullGroup => self.counts.null_key += 1,
-                Outcome::NullValue | Outcome::Unreadable => self.counts.unreadable += 1,
-                Outcome::Late => self.counts.late += 1,
-            }
+fn count_in(counts: &mut Counts, outcomes: &[Outcome]) {
+    counts.read += outcomes.len() as u32;
+    if outcomes.iter().fold(true, |all, outcome| all & outcome.is_taken()) {
+        return;
+    }
+    for outcome in outcomes {
+        match outcome {
+            Outcome::Taken | Outcome::InGrace | Outcome::PartlyLate => {}
+            Outcome::Filtered | Outcome::Unassigned => counts.filtered += 1,
+            Outcome::NullKey | Outcome::NullGroup => counts.null_key += 1,
+            Outcome::NullValue | Outcome::Unreadable => counts.unreadable += 1,
+            Outcome::Late => counts.late += 1,
         }
     }
 }
@@ -55,10 +45,10 @@ impl Index {
                 lanes.push(key);
             }
         }
-        let mut before = Before { counts: Counts::default(), latest: Millis::MIN };
+        let mut before = Counts::default();
         let mut blocks = vec![before];
-        for (outcomes, times) in outcome.outcomes().chunks(BLOCK).zip(outcome.times().chunks(BLOCK)) {
-            before.add(outcomes, times);
+        for outcomes in outcome.outcomes().chunks(BLOCK) {
+            count_in(&mut before, outcomes);
             blocks.push(before);
         }
         let drops =
@@ -68,27 +58,8 @@ impl Index {
 
     /// What became of the first so many rows.
     pub fn counts(&self, stage: &Stage, rows: usize) -> Counts {
-        self.before(stage, rows).counts
-    }
-
-    pub fn fate(&self, stage: &Stage, row: usize) -> Fate {
-        let is_timed = stage.outcome.plan().is_none_or(|plan| plan.is_windowed());
-        match stage.outcome.outcomes()[row] {
-            Outcome::Taken if is_timed && stage.outcome.times()[row] < self.before(stage, row).latest => {
-                Fate::OutOfOrder
-            }
-            Outcome::Taken => Fate::InOrder,
-            Outcome::InGrace => Fate::InGrace,
-            Outcome::PartlyLate => Fate::PartlyLate,
-            Outcome::Unassigned => Fate::Unassigned,
-            Outcome::Filtered | Outcome::NullGroup => Fate::Filtered,
-            Outcome::Late | Outcome::NullKey | Outcome::NullValue | Outcome::Unreadable => Fate::Dropped,
-        }
-    }
-
-    fn before(&self, stage: &Stage, row: usize) -> Before {
-        let (mut before, rest) = (self.blocks[row / BLOCK], row - row % BLOCK..row);
-        before.add(&stage.outcome.outcomes()[rest.clone()], &stage.outcome.times()[rest]);
-        before
+        let mut counts = self.blocks[rows / BLOCK];
+        count_in(&mut counts, &stage.outcome.outcomes()[rows - rows % BLOCK..rows]);
+        counts
     }
 }

@@ -1,14 +1,13 @@
 //! The part of a query that fits on a screen: some lanes, and a few hundred of their records.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use tideline_core::{Moment, Shape};
 use tideline_explain::Standing;
 use tideline_model::{Fate, Focus, Interval, Millis};
-use tideline_sim::{Excerpt, KeyId, Trace, Trail};
+use tideline_sim::{Detail, Excerpt, KeyId, Trace, Trail};
 
 use crate::bars::{self, Layout};
 use crate::fit::{fit, widen};
@@ -114,7 +113,7 @@ impl Strip {
 
 impl Page {
     pub fn new(stage: &Stage, strip: Rc<Strip>, number: usize) -> Self {
-        let (outcome, clock, index) = (stage.outcome, &stage.session.run.clock, stage.index());
+        let (outcome, clock) = (stage.outcome, &stage.session.run.clock);
         let end = strip.rows.len().min((number + 1) * strip.page_length());
         // The last page reaches back, so that it is as full as the others.
         let records = end.saturating_sub(strip.page_length())..end;
@@ -129,15 +128,25 @@ impl Page {
         let time = zoom
             .map_or(fitted, |zoom| Interval { from: zoom.from.min(fitted.from), to: zoom.to.max(fitted.to) });
         let Band { keys, rows: all_rows, results, .. } = &*strip.band;
-        let windows =
-            Windows::new(stage, &Excerpt { rows, keys, records: all_rows, time, thins: true }, results);
+        let windows = Windows::new(
+            stage,
+            &Excerpt {
+                rows,
+                keys,
+                records: all_rows,
+                shown: &strip.rows[records.clone()],
+                time,
+                detail: Detail::Thinned,
+            },
+            results,
+        );
         let layout = bars::lay_out(stage, &windows.trace);
 
         let opens = first.map_or(Moment { clock: clock.start, arrived: 0 }, |row| outcome.input.moment(row));
         let closes = next.map_or(Moment::end_of(clock.runs_to), |row| outcome.input.moment(row));
         let arrivals = shown.clone().map(|row| outcome.input.clock[row]).chain([opens.clock, closes.clock]);
         Self {
-            fates: shown.map(|row| index.fate(stage, row)).collect(),
+            fates: shown.map(|row| stage.fate(row)).collect(),
             time: zoom.unwrap_or_else(|| widen(fitted, layout.extents.iter().copied())),
             clock: fit(arrivals, unit.max(60_000)).unwrap_or_default(),
             points: points(stage, results, opens, closes),
@@ -176,18 +185,18 @@ impl Windows {
             .query
             .map(|query| outcome.trace(query, &stage.session.run.clock, excerpt))
             .unwrap_or_default();
-        let mut lives: HashMap<_, Vec<usize>> = HashMap::new();
-        for (index, life) in trace.lives.iter().enumerate() {
-            lives.entry((life.key, life.window)).or_default().push(index);
-        }
+        let lives = &trace.lives;
         let mut results = vec![Vec::new(); trace.lives.len()];
         for &row in candidates.iter().filter(|_| !lives.is_empty() && !log.window.is_empty()) {
             let (row, window) = (row as usize, log.window[row as usize]);
             if window.end < excerpt.time.from || window.start > excerpt.time.to {
                 continue;
             }
-            let key = stage.result_lane(row);
-            for &index in key.and_then(|key| lives.get(&(key, window))).into_iter().flatten() {
+            let Some(key) = stage.result_lane(row) else { continue };
+            let first = lives.partition_point(|life| (life.key, life.window) < (key, window));
+            for index in (first..lives.len())
+                .take_while(|&index| (lives[index].key, lives[index].window) == (key, window))
+            {
                 let ended = trace.lives[index].merged.or(trace.lives[index].filled);
                 if ended.is_none_or(|ended| log.moment(row) <= ended) && !log.is_tombstone(row) {
                     results[index].push(row as u32);

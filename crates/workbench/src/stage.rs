@@ -4,8 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tideline_core::Moment;
-use tideline_model::{Fix, Focus, Grouping, Interval, Millis, Query, Selection, TopicId};
-use tideline_sim::{Excerpt, KeyId, NULL_KEY, QueryRun, Trail};
+use tideline_model::{
+    Explanation, Fate, Fix, Focus, Grouping, Interval, Millis, Outcome, Query, Selection, TopicId,
+};
+use tideline_sim::{Detail, Excerpt, KeyId, NULL_KEY, QueryRun, Trail};
 
 use crate::Session;
 use crate::index::Index;
@@ -32,6 +34,8 @@ pub struct Memo {
     /// The rows that only the period of the watermark kept.
     pub beat_the_tick: Vec<u32>,
     pub lag: Option<Rc<LagSamples>>,
+    /// What may look wrong, once that has been looked for.
+    pub surprise: Option<Option<Explanation>>,
     pub fix: Option<(Selection, Option<Fix>)>,
 }
 
@@ -59,8 +63,14 @@ impl Stage<'_> {
     pub fn trails_at(&self, keys: &[KeyId], now: Moment) -> Vec<Trail> {
         let (read, nowhere) =
             (self.outcome.input.rows_by(now), Interval { from: Millis::MAX, to: Millis::MIN });
-        let excerpt =
-            Excerpt { rows: read.saturating_sub(1)..read, keys, records: &[], time: nowhere, thins: true };
+        let excerpt = Excerpt {
+            rows: read.saturating_sub(1)..read,
+            keys,
+            records: &[],
+            shown: &[],
+            time: nowhere,
+            detail: Detail::Thinned,
+        };
         let trace = self.query.map(|query| self.outcome.trace(query, &self.session.run.clock, &excerpt));
         trace.unwrap_or_default().trails
     }
@@ -104,6 +114,21 @@ impl Stage<'_> {
                 self.outcome.keys().find(input.keys.bytes(input.key[row])).unwrap_or(NULL_KEY)
             }
             key => key,
+        }
+    }
+
+    pub fn fate(&self, row: usize) -> Fate {
+        let is_timed = self.outcome.plan().is_none_or(|plan| plan.is_windowed());
+        match self.outcome.outcomes()[row] {
+            Outcome::Taken if is_timed && self.outcome.times()[row] < self.outcome.latest_time(row) => {
+                Fate::OutOfOrder
+            }
+            Outcome::Taken => Fate::InOrder,
+            Outcome::InGrace => Fate::InGrace,
+            Outcome::PartlyLate => Fate::PartlyLate,
+            Outcome::Unassigned => Fate::Unassigned,
+            Outcome::Filtered | Outcome::NullGroup => Fate::Filtered,
+            Outcome::Late | Outcome::NullKey | Outcome::NullValue | Outcome::Unreadable => Fate::Dropped,
         }
     }
 

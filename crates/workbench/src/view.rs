@@ -131,7 +131,7 @@ fn fates(stage: &Stage) -> Vec<(Span, Fate, u32)> {
     let rows = written.iter().filter_map(|&(record, span)| Some((stage.row_of(record)?, span)));
     let marked =
         rows.filter(|&(row, _)| written.len() <= MOST_FATES || !stage.outcome.outcomes()[row].is_taken());
-    let fate = |(row, span)| (span, index.fate(stage, row), index.place[stage.lane(row) as usize]);
+    let fate = |(row, span)| (span, stage.fate(row), index.place[stage.lane(row) as usize]);
     let mut fates: Vec<_> = marked.take(MOST_FATES).map(fate).collect();
     fates.arrange_by_key(|&(span, ..)| span);
     fates

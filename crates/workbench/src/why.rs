@@ -50,12 +50,16 @@ impl Session {
 }
 
 fn surprise(stage: &Stage) -> Option<Explanation> {
+    if let Some(known) = &stage.memo.borrow().surprise {
+        return known.clone();
+    }
     let narrator = stage.narrator();
     let mut topics = 0..stage.session.scenario().topics.len();
     let found = narrator
         .surprising_result()
         .or_else(|| topics.find_map(|topic| narrator.surprising_placement(topic)));
-    found.map(|(subject, sentence)| plain(Some(subject), None, sentence))
+    let found = found.map(|(subject, sentence)| plain(Some(subject), None, sentence));
+    stage.memo.borrow_mut().surprise.insert(found).clone()
 }
 
 fn unemitted(stage: &Stage) -> Vec<Explanation> {
@@ -67,10 +71,17 @@ fn unemitted(stage: &Stage) -> Vec<Explanation> {
         return Vec::from_iter(nothing_taken(stage, now));
     }
     let keys: Vec<_> = (0..outcome.keys().count() as KeyId).collect();
-    let time = Interval { from: outcome.earliest_unemitted(), to: MAX_TIME };
+    let (from, detail) = outcome.unemitted();
+    let time = Interval { from, to: MAX_TIME };
     let (records, results) = (outcome.rows_near(&keys), outcome.results_of(&keys));
-    let excerpt =
-        Excerpt { rows: records.len()..records.len(), keys: &keys, records: &records, time, thins: false };
+    let excerpt = Excerpt {
+        rows: records.len()..records.len(),
+        keys: &keys,
+        records: &records,
+        shown: &[],
+        time,
+        detail,
+    };
     let windows = Windows::new(stage, &excerpt, &results);
     let present = Present { now, trails: (&windows.trace.trails).into() };
     let mut held: Vec<_> = windows
@@ -206,7 +217,7 @@ fn reception(stage: &Stage, page: &Page, row: usize) -> Reception {
                 .collect()
         }
     };
-    let is_out_of_order = stage.index().fate(stage, row) == Fate::OutOfOrder;
+    let is_out_of_order = stage.fate(row) == Fate::OutOfOrder;
     Reception { windows, met: page.met(row as u32), is_out_of_order, beat_the_tick: stage.beat_the_tick(row) }
 }
 

@@ -22,6 +22,8 @@ pub struct Aligned<S> {
     first_end: Option<Millis>,
     /// The total begins with the last window that ended by the first time, and not with the next.
     pub head_start: bool,
+    /// The end of the first window in which a blank key was left out.
+    pub first_omission: Millis,
 }
 
 /// A pane whose records go to one table, with nothing more to decide until time reaches `until`.
@@ -55,6 +57,7 @@ impl<S: Clone + Default> Aligned<S> {
             highest_start: DAWN,
             first_end: None,
             head_start: false,
+            first_omission: NEVER,
         }
     }
 
@@ -199,6 +202,8 @@ impl<S: Clone + Default> Aligned<S> {
         table.for_each(|key, cell| {
             if cell.newest < changed_from || !context.aggregate.is_blank(cell) {
                 context.emit(change, key, window, cell);
+            } else {
+                self.first_omission = self.first_omission.min(window.end);
             }
         });
     }

@@ -254,6 +254,11 @@ impl<A: Aggregate> Operator<A> {
         }
     }
 
+    /// The end of the first window whose result was left out, or `NEVER`.
+    pub fn first_omission(&self) -> Millis {
+        if let Windows::Aligned(windows) = &self.windows { windows.first_omission } else { NEVER }
+    }
+
     /// Whether the windows of one key may have depended on other keys' records, other than through time.
     pub fn has_mixed_keys(&self) -> bool {
         matches!(&self.windows, Windows::Sliding(windows) if windows.has_hidden)

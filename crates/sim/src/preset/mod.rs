@@ -103,6 +103,7 @@ impl ClockRule {
     }
 
     /// When time gets this far, if it does without another record.
+    #[inline]
     pub fn reaches(self, time: Millis, last_record: Millis) -> Option<Millis> {
         let clock = ceiling(time, self.stride) + self.lag;
         (clock < self.stops_at(last_record)).then_some(clock)

@@ -23,13 +23,17 @@ pub struct Aggregator {
     /// Whether `IntSum` serves.
     pub(super) is_compact: bool,
     /// For each task.
-    pub(super) checkpoints: Vec<Vec<Checkpoint>>,
-    /// A replay of some keys needs the records of all.
-    pub(super) has_mixed_keys: bool,
+    pub(super) logbooks: Vec<Logbook>,
 }
 
-/// What a run leaves for replays: each task's checkpoints, and whether any mixed its keys.
-type Waymarks = (Vec<Vec<Checkpoint>>, bool);
+/// What a task's run leaves for its replays.
+pub(super) struct Logbook {
+    pub checkpoints: Vec<Checkpoint>,
+    /// A replay of some keys needs the records of all.
+    pub has_mixed_keys: bool,
+    /// The end of the first window whose result was left out, or `NEVER`.
+    pub first_omission: Millis,
+}
 
 pub struct Aggregated {
     pub results: Log,
@@ -51,7 +55,7 @@ impl Aggregator {
         let feed = Feed::new(query, aggregation, &plan, input, key_format, pace).await?;
         let partitions = if plan.task_per_partition { topic.partitions_at(Millis::MAX) } else { 1 };
         let shares = Shares::new(&feed, partitions, aggregation.grouping != Grouping::ByKey);
-        Ok(Self { plan, feed, shares, is_compact: true, checkpoints: Vec::new(), has_mixed_keys: false })
+        Ok(Self { plan, feed, shares, is_compact: true, logbooks: Vec::new() })
     }
 
     /// Runs with room for so many results.
@@ -70,7 +74,7 @@ impl Aggregator {
             outcome = (!overflowed.get()).then(|| ran.map_err(|halt| self.fault(halt, query)));
         }
         self.is_compact = outcome.is_some();
-        let (aggregated, waymarks) = match outcome {
+        let (aggregated, logbooks) = match outcome {
             Some(outcome) => outcome?,
             None => {
                 let fold = General::new(&aggregation.aggregates, &self.feed);
@@ -78,8 +82,12 @@ impl Aggregator {
                 ran.map_err(|halt| fold.fault.take().unwrap_or_else(|| self.fault(halt, query)))?
             }
         };
-        (self.checkpoints, self.has_mixed_keys) = waymarks;
+        self.logbooks = logbooks;
         Ok(aggregated)
+    }
+
+    pub(super) fn has_mixed_keys(&self) -> bool {
+        self.logbooks.iter().any(|logbook| logbook.has_mixed_keys)
     }
 
     async fn run_tasks<F: Fold>(
@@ -89,11 +97,11 @@ impl Aggregator {
         clock: &Clock,
         room: usize,
         pace: &Pace,
-    ) -> Result<(Aggregated, Waymarks), Halt> {
+    ) -> Result<(Aggregated, Vec<Logbook>), Halt> {
         let plan = self.plan.simplified();
         let mut results = Results::new(&plan, &self.feed, aggregation.aggregates.len(), room);
         let (mut stop, mut lowest_time) = (DAWN, END_OF_TIME);
-        let (mut checkpoints, mut has_mixed_keys) = Waymarks::default();
+        let mut logbooks = Vec::new();
         for share in self.shares.iter() {
             results.keys = share.keys.as_deref();
             let source = self.shares.source(share, &self.feed);
@@ -105,11 +113,12 @@ impl Aggregator {
             }
             stop = stop.max(task.finish()?);
             lowest_time = lowest_time.min(task.time());
-            has_mixed_keys |= task.has_mixed_keys();
-            checkpoints.push(passed);
+            let (has_mixed_keys, first_omission) =
+                (task.operator().has_mixed_keys(), task.operator().first_omission());
+            logbooks.push(Logbook { checkpoints: passed, has_mixed_keys, first_omission });
         }
         let (results, decisions) = results.finish(aggregation);
-        Ok((Aggregated { results, decisions, stop, lowest_time }, (checkpoints, has_mixed_keys)))
+        Ok((Aggregated { results, decisions, stop, lowest_time }, logbooks))
     }
 
     fn fault(&self, halt: Halt, query: &Query) -> Fault {

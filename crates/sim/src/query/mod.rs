@@ -14,9 +14,10 @@ mod store;
 mod task;
 mod trace;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use tideline_core::{DAWN, MAX_TIME, Millis, Moment, Shape};
+use tideline_core::{DAWN, MAX_TIME, Millis, Moment, NEVER, Shape};
 use tideline_expr::{AggregateFunction, Expr};
 use tideline_model::{
     Aggregation, Diagnostic, Expiry, KeyFormat, Misfit, Outcome, Query, Refusal, Scenario, Step,
@@ -28,7 +29,7 @@ use self::results::Decisions;
 use self::stateless::Passage;
 pub(crate) use self::steps::Fault;
 use self::steps::Passing;
-pub use self::trace::{Excerpt, Life, SplitStep, Trace, Trail};
+pub use self::trace::{Detail, Excerpt, Life, SplitStep, Trace, Trail};
 use crate::limits::RESULTS;
 use crate::{Clock, KeyId, Keys, Log, NULL_KEY, Pace, Plan, preset};
 
@@ -47,6 +48,8 @@ pub struct QueryRun {
     pub(crate) stop: Millis,
     /// The lowest stream time or watermark of any task, at the end.
     lowest_time: Millis,
+    /// For `latest_time`, at every so many rows.
+    latest_times: OnceCell<Vec<Millis>>,
 }
 
 /// The plan of a query that aggregates.
@@ -123,6 +126,7 @@ impl QueryRun {
             aggregator: Some(aggregator),
             stop,
             lowest_time,
+            latest_times: OnceCell::new(),
         })
     }
 
@@ -138,6 +142,7 @@ impl QueryRun {
             aggregator: None,
             stop: DAWN,
             lowest_time: DAWN,
+            latest_times: OnceCell::new(),
         }
     }
 
@@ -225,22 +230,40 @@ impl QueryRun {
         self.aggregator.as_ref().map_or(&self.input.timestamp, |aggregator| aggregator.feed.time())
     }
 
-    /// No window that ends before this is still to be emitted at the end of the run. Those that were lost or
-    /// omitted long ago are left out of a run that is too large to replay window by window.
-    pub fn earliest_unemitted(&self) -> Millis {
-        let Some(plan) = self.plan().filter(|plan| plan.is_windowed()) else { return -MAX_TIME };
-        let (overlap, omits) = match plan.rules.shape {
-            Shape::Aligned(grid) => (grid.overlap() as usize, grid.framed),
-            _ => (1, false),
+    /// The latest of the times of the first so many rows.
+    pub fn latest_time(&self, rows: usize) -> Millis {
+        const BLOCK: usize = 256;
+        let latest = |before, times: &[Millis]| times.iter().copied().fold(before, Millis::max);
+        let blocks = self.latest_times.get_or_init(|| {
+            let mut blocks = vec![Millis::MIN];
+            self.times().chunks(BLOCK).for_each(|times| blocks.push(latest(blocks[blocks.len() - 1], times)));
+            blocks
+        });
+        latest(blocks[rows / BLOCK], &self.times()[rows - rows % BLOCK..rows])
+    }
+
+    /// What to trace in order to find the windows that have not been emitted at the end of the run: none ends
+    /// before this time. Those that were lost or omitted long ago are left out of a run that is too large to replay
+    /// window by window.
+    pub fn unemitted(&self) -> (Millis, Detail) {
+        let Some(Aggregator { plan, logbooks, .. }) =
+            self.aggregator.as_ref().filter(|it| it.plan.is_windowed())
+        else {
+            return (-MAX_TIME, Detail::Whole);
         };
-        let lags = plan.cache.is_some_and(|cache| cache.commit.is_some())
-            || plan.rules.fires_late
-            || omits
-            || !self.expiries().is_empty();
-        if lags && self.input.len().saturating_mul(overlap) <= RESULTS {
-            return -MAX_TIME;
+        let overlap = if let Shape::Aligned(grid) = plan.rules.shape { grid.overlap() as usize } else { 1 };
+        let lags = plan.cache.is_some_and(|cache| cache.commit.is_some()) || plan.rules.fires_late;
+        let lost = self.expiries().iter().map(|expiry| expiry.window.end);
+        let lost = lost
+            .chain(logbooks.iter().map(|logbook| logbook.first_omission))
+            .chain(lags.then_some(-MAX_TIME));
+        let unfired = (self.lowest_time - plan.rules.fires_after).max(-MAX_TIME);
+        match lost.min().filter(|&lost| lost != NEVER && self.input.len().saturating_mul(overlap) <= RESULTS)
+        {
+            Some(lost) => (lost.min(unfired), Detail::Whole),
+            None if plan.is_aligned() && !plan.simplified().rules.emit_updates => (unfired, Detail::Unfired),
+            None => (unfired, Detail::Whole),
         }
-        (self.lowest_time - plan.rules.fires_after).max(-MAX_TIME)
     }
 
     pub fn trace(&self, query: &Query, clock: &Clock, excerpt: &Excerpt) -> Trace {

@@ -1,8 +1,10 @@
 //! The same records under each engine, or under each of the queries that read them.
 
-use std::collections::HashSet;
+use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use tideline_core::{Millis, Window};
+use tideline_expr::Value;
 use tideline_model::{
     Cadence, Engine, Evidence, Explanation, Focus, Interval, Outcome, Selection, Side, Spanned, StudyView,
     View,
@@ -75,10 +77,8 @@ impl Comparison {
                 )
             }
             Some(Difference::Result { side, row }) => {
-                let (moment, results) =
-                    (sides[side].1.outcome.results.clock[row], &sides[side].1.outcome.results);
                 let agrees =
-                    |other: &Stage| emitted_at(&other.outcome.results, moment).contains(&gist(results, row));
+                    |other: &Stage| has_alike(&other.outcome.results, &sides[side].1.outcome.results, row);
                 let camps: Vec<_> = sides.iter().map(|(name, other)| (*name, agrees(other))).collect();
                 remark(sides[side].1.narrator().results_differ(row, &camps))
             }
@@ -157,27 +157,36 @@ fn first_record(sides: &[(&str, Stage)]) -> Option<Difference> {
 /// The earliest result that some side does not emit at that time. The order within a millisecond is no difference.
 fn first_result(sides: &[(&str, Stage)]) -> Option<Difference> {
     let logs: Vec<&Log> = sides.iter().map(|(_, side)| &*side.outcome.results).collect();
-    let unmatched = |(side, log): (usize, &&Log)| {
-        let mut others = (None, Vec::new());
-        let row = (0..log.len()).find(|&row| {
-            if others.0.replace(log.clock[row]) != Some(log.clock[row]) {
-                others.1 = logs.iter().map(|other| emitted_at(other, log.clock[row])).collect();
+    let mut rows = vec![0..0; logs.len()];
+    loop {
+        let clock = *logs.iter().zip(&rows).filter_map(|(log, rows)| log.clock.get(rows.end)).min()?;
+        for (log, rows) in logs.iter().zip(&mut rows) {
+            *rows = rows.end..rows.end + log.clock[rows.end..].iter().take_while(|&&at| at == clock).count();
+        }
+        let gists = |side: usize| gists(logs[side], rows[side].clone());
+        if (1..logs.len()).all(|side| gists(side).eq(gists(0))) {
+            continue;
+        }
+        let emitted: Vec<FxHashSet<_>> = (0..logs.len()).map(|side| gists(side).collect()).collect();
+        for (side, rows) in rows.iter().enumerate() {
+            let is_unmatched = |gist| emitted.iter().any(|emitted| !emitted.contains(&gist));
+            if let Some(place) = gists(side).position(is_unmatched) {
+                return Some(Difference::Result { side, row: rows.start + place });
             }
-            others.1.iter().any(|emitted| !emitted.contains(&gist(log, row)))
-        });
-        row.map(|row| (log.clock[row], side, row))
-    };
-    logs.iter().enumerate().filter_map(unmatched).min().map(|(_, side, row)| Difference::Result { side, row })
+        }
+    }
 }
 
-fn emitted_at(log: &Log, clock: Millis) -> HashSet<String> {
-    let first = log.clock.partition_point(|&at| at < clock);
-    (first..log.len()).take_while(|&row| log.clock[row] == clock).map(|row| gist(log, row)).collect()
+/// Whether a log has a result like this one of another, at the same time.
+fn has_alike(log: &Log, other: &Log, row: usize) -> bool {
+    let clock = other.clock[row];
+    let rows = log.clock.partition_point(|&at| at < clock)..log.clock.partition_point(|&at| at <= clock);
+    gists(other, row..row + 1).all(|gist| gists(log, rows.clone()).any(|own| own == gist))
 }
 
-/// What a result says, whichever engine wrote it.
-fn gist(log: &Log, row: usize) -> String {
-    format!("{} {} {}", log.key(row).to_json(), start(log, row).unwrap_or_default(), log.value(row).to_json())
+/// What results say, whichever engine wrote them.
+fn gists(log: &Log, rows: Range<usize>) -> impl Iterator<Item = (&Value, Millis, Value)> {
+    rows.map(|row| (log.key(row), start(log, row).unwrap_or_default(), log.value(row)))
 }
 
 fn start(log: &Log, row: usize) -> Option<Millis> {

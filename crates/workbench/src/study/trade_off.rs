@@ -1,7 +1,6 @@
 //! Runs a query with shorter and longer waits.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use tideline_core::{Arrange, Millis, Window};
 use tideline_explain::{as_written, brief, say};
 use tideline_expr::Value;
@@ -18,7 +17,7 @@ use crate::tables::page_of;
 const STEPS: Millis = 10;
 
 /// The row of each window's last result, less those that were taken back.
-type LastWords = HashMap<(KeyId, Window), usize>;
+type LastWords = FxHashMap<(KeyId, Window), usize>;
 
 pub async fn sweep(stage: &Stage<'_>, pace: &Pace) -> StudyView {
     let narrator = stage.narrator();
@@ -113,7 +112,7 @@ fn round_up(length: Millis) -> Millis {
 }
 
 fn last_words(results: &Log) -> LastWords {
-    let mut rows = LastWords::new();
+    let mut rows = LastWords::default();
     for row in 0..results.len() {
         let window = (results.key[row], results.window(row).unwrap_or_default());
         match results.tag[row].kind {

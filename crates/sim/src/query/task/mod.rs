@@ -90,8 +90,15 @@ impl<'a, F: Fold, O: Outlet<F>> Task<'a, F, O> {
         self.outlet
     }
 
-    pub fn has_mixed_keys(&self) -> bool {
-        self.operator.has_mixed_keys()
+    pub fn operator(&self) -> &Operator<F> {
+        &self.operator
+    }
+
+    /// Emits what the windows that have not fired hold.
+    pub fn emit_unfired(&mut self) -> Result<(), Halt> {
+        self.operator.emit_early();
+        self.mark(Mark { end: 0, moment: self.now, row: None })?;
+        self.hand_over()
     }
 
     pub fn time(&self) -> Millis {

@@ -9,10 +9,7 @@ use crate::query::fold::Fold;
 impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     /// Runs the timers that are due by this time. They come before a record of the same millisecond.
     pub fn catch_up(&mut self, clock: Millis) -> Result<(), Halt> {
-        while self.next_timer() <= clock {
-            self.tick(clock)?;
-        }
-        self.gate = self.next_timer();
+        while self.tick(clock)?.is_some() {}
         self.follow_clock(clock);
         Ok(())
     }
@@ -44,11 +41,8 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         }
     }
 
-    pub fn next_timer(&self) -> Millis {
-        self.next_move().min(self.delivery.next_commit()).min(self.rounds.next())
-    }
-
     /// When time may next move without a record.
+    #[inline]
     fn next_move(&self) -> Millis {
         match (self.plan.time, self.operator.due()) {
             (Timekeeping::Clock { .. }, NEVER) => NEVER,
@@ -59,12 +53,18 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         }
     }
 
-    /// Runs the next timer, knowing that no record comes before `quiet_until`.
-    pub fn tick(&mut self, quiet_until: Millis) -> Result<Moment, Halt> {
-        let clock = self.next_timer();
+    /// Runs the next timer if it is due by `quiet_until`, before which no record comes.
+    #[inline]
+    pub fn tick(&mut self, quiet_until: Millis) -> Result<Option<Moment>, Halt> {
+        let next_move = self.next_move();
+        let clock = next_move.min(self.delivery.next_commit()).min(self.rounds.next());
+        if clock > quiet_until {
+            self.gate = clock;
+            return Ok(None);
+        }
         self.now = self.clock.timer_after(self.now, clock);
         let mark = Mark { end: 0, moment: self.now, row: None };
-        if clock == self.next_move() {
+        if clock == next_move {
             if let Some(watermarks) = &mut self.watermarks {
                 watermarks.tick(clock);
                 self.operator.move_time(watermarks.value());
@@ -77,10 +77,10 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         } else {
             self.operator.emit_early();
             let silent = self.operator.emissions().len() == self.marked;
-            self.rounds.ran(self.read - self.unused, silent.then(|| quiet_until.min(self.next_move())));
+            self.rounds.ran(self.read - self.unused, silent.then(|| quiet_until.min(next_move)));
             self.mark(mark)?;
         }
-        Ok(self.now)
+        Ok(Some(self.now))
     }
 
     /// Lets the clock run on after the last record, and gives the time at which it stops.

@@ -21,10 +21,21 @@ pub struct Excerpt<'a> {
     pub keys: &'a [KeyId],
     /// Rows of the whole run, in order, among which are all that those keys' windows are to have.
     pub records: &'a [u32],
+    /// Those of `rows` for which to note the time that they met.
+    pub shown: &'a [u32],
     /// Only windows that reach into this are traced.
     pub time: Interval,
-    /// Of windows that overlap a great deal, only every so many are traced.
-    pub thins: bool,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Every change to every window.
+    Whole,
+    /// Of windows that overlap a great deal, only every so many.
+    Thinned,
+    /// Only what the windows that have not fired hold at the end. They can then share panes.
+    Unfired,
 }
 
 #[derive(Default)]

@@ -87,8 +87,7 @@ impl<F: Fold> Outlet<F> for Recorder<'_, F> {
     fn emit(&mut self, _: F, emissions: &[Emission<F::State>], marks: &[Mark]) -> Result<(), Halt> {
         for (mark, emission) in Mark::each(marks, emissions) {
             let key = self.keys[emission.key as usize];
-            if !self.replay.aggregator.has_mixed_keys || self.replay.excerpt.keys.binary_search(&key).is_ok()
-            {
+            if !self.replay.has_mixed_keys || self.replay.excerpt.keys.binary_search(&key).is_ok() {
                 self.record(mark.moment, key, emission);
             }
         }

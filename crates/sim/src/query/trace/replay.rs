@@ -8,8 +8,8 @@ use tideline_model::{Aggregation, Outcome};
 
 use super::recorder::Recorder;
 use super::relevance::relevant;
-use super::{Excerpt, SplitStep, Trace, Trail};
-use crate::query::aggregation::Aggregator;
+use super::{Detail, Excerpt, SplitStep, Trace, Trail};
+use crate::query::aggregation::{Aggregator, Logbook};
 use crate::query::fold::{Fold, General, IntSum};
 use crate::query::shares::Share;
 use crate::query::task::{Checkpoint, Halt, Source, Task};
@@ -33,8 +33,8 @@ impl Aggregator {
         let overflowed = Flag::new(false);
         let compact =
             IntSum::new(&aggregation.aggregates, &self.feed, &overflowed).filter(|_| self.is_compact);
-        let replay =
-            Replay { aggregator: self, fields: aggregation.aggregates.len(), outcomes, clock, excerpt };
+        let (fields, has_mixed_keys) = (aggregation.aggregates.len(), self.has_mixed_keys());
+        let replay = Replay { aggregator: self, fields, has_mixed_keys, outcomes, clock, excerpt };
         let trace = compact.and_then(|fold| replay.run(fold).ok());
         trace
             .or_else(|| replay.run(&General::new(&aggregation.aggregates, &self.feed)).ok())
@@ -45,6 +45,7 @@ impl Aggregator {
 pub(super) struct Replay<'a> {
     pub aggregator: &'a Aggregator,
     pub fields: usize,
+    pub has_mixed_keys: bool,
     pub outcomes: &'a [Outcome],
     clock: &'a Clock,
     pub excerpt: &'a Excerpt<'a>,
@@ -58,7 +59,7 @@ struct Route<'a> {
     keys: Vec<KeyId>,
     /// The indices of the records that those windows are given.
     read: Vec<usize>,
-    /// The indices of the traced keys' records in the excerpt.
+    /// The indices of the records that are shown.
     traced: Vec<usize>,
 }
 
@@ -84,6 +85,9 @@ impl Replay<'_> {
             let every = reader.stride(indices.len());
             trace.is_coarse |= every > 1;
             let trail = self.follow(&mut reader, source, (indices, every), &route.traced)?;
+            if self.excerpt.detail == Detail::Unfired {
+                reader.task.emit_unfired()?;
+            }
             trace.lives.extend(reader.task.into_outlet().finish(fold, trace.trails.len()));
             trace.trails.push(Trail { partition: route.share.partition, ..trail });
         }
@@ -95,40 +99,42 @@ impl Replay<'_> {
     fn plan(&self) -> (Plan, Millis) {
         let mut plan =
             Plan { cache: None, suppress: None, scan_interval: None, early: None, ..self.aggregator.plan };
-        (plan.rules.emit_updates, plan.rules.emit_final) = (true, false);
+        (plan.rules.emit_updates, plan.rules.emit_final) = (self.excerpt.detail != Detail::Unfired, false);
         plan.rules.admission = Admission::EachOpenWindow;
         let Shape::Aligned(grid) = &mut plan.rules.shape else { return (plan, 1) };
-        let thinning =
-            if self.excerpt.thins { (grid.overlap() + MOST_OVERLAP - 1) / MOST_OVERLAP } else { 1 };
+        grid.framed = false;
+        let thinning = if self.excerpt.detail == Detail::Thinned {
+            (grid.overlap() + MOST_OVERLAP - 1) / MOST_OVERLAP
+        } else {
+            1
+        };
         grid.advance *= thinning;
         (plan, thinning)
     }
 
     /// One for each task that has a traced key.
     fn routes(&self) -> Vec<Route<'_>> {
-        let (Aggregator { feed, shares, checkpoints, has_mixed_keys, .. }, excerpt) =
-            (self.aggregator, self.excerpt);
+        let Self { aggregator: Aggregator { feed, shares, logbooks, .. }, has_mixed_keys, excerpt, .. } =
+            self;
         let (group, all_keys) = (feed.group(), 0..feed.keys.count() as KeyId);
         let is_traced =
             |key: &KeyId| excerpt.keys.len() == all_keys.len() || excerpt.keys.binary_search(key).is_ok();
-        let rows_before = |row| excerpt.records.partition_point(|&other| (other as usize) < row);
-        let shown = &excerpt.records[rows_before(excerpt.rows.start)..rows_before(excerpt.rows.end)];
-        let traced = shown.iter().copied().filter(|&row| is_traced(&group[row as usize])).collect();
+        let earlier = excerpt.records.partition_point(|&row| (row as usize) < excerpt.rows.end);
         let read = match has_mixed_keys {
             true => {
                 (0..excerpt.rows.end as u32).filter(|&row| all_keys.contains(&group[row as usize])).collect()
             }
-            false => relevant(self, &excerpt.records[..rows_before(excerpt.rows.end)]),
+            false => relevant(self, &excerpt.records[..earlier]),
         };
         let by_task = |rows: Vec<u32>| {
             let order =
                 Order::new(rows.len()).by(|at| shares.partition(feed, rows[at] as usize).into()).places();
             Vec::from_iter(order.into_iter().map(|at| rows[at as usize] as usize))
         };
-        let (read, traced) = (by_task(read), by_task(traced));
+        let (read, traced) = (by_task(read), by_task(excerpt.shown.to_vec()));
 
         let mut routes = Vec::new();
-        for (share, checkpoints) in shares.iter().zip(checkpoints) {
+        for (share, Logbook { checkpoints, .. }) in shares.iter().zip(logbooks) {
             let mut keys = match &share.keys {
                 Some(own) if !own.iter().any(is_traced) => continue,
                 Some(own) => own.iter().copied().filter(|key| *has_mixed_keys || is_traced(key)).collect(),
@@ -225,8 +231,7 @@ impl<F: Fold> Reader<'_, F> {
 
 impl Trail {
     fn run_timers<F: Fold>(&mut self, task: &mut Task<F, Recorder<F>>, until: Millis) -> Result<(), Halt> {
-        while task.next_timer() <= until {
-            let moment = task.tick(until)?;
+        while let Some(moment) = task.tick(until)? {
             self.note(task, moment);
         }
         task.catch_up(until)
