@@ -84,6 +84,14 @@ impl Column {
         }
     }
 
+    /// Exact numbers as their digits, and how many of those follow the point.
+    pub fn as_digits(&self) -> Option<(&[i64], u8)> {
+        match self {
+            Self::Decimals(digits, scale) => Some((digits, *scale)),
+            _ => Some((self.as_ints()?, 0)),
+        }
+    }
+
     pub fn as_ints(&self) -> Option<&[i64]> {
         if let Self::Ints(ints) = self { Some(ints) } else { None }
     }

@@ -105,7 +105,7 @@ impl Value {
     }
 
     /// These digits, with so many of them after the point.
-    pub(crate) fn scaled(digits: i64, scale: u8) -> Self {
+    pub fn scaled(digits: i64, scale: u8) -> Self {
         if scale == 0 {
             Self::Int(digits)
         } else {

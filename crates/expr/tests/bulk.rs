@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tideline_expr::{
-    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Definition, Expr, Format, Packer, Row, Type, Value,
+    Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Definition, Expr, Format, Packer, Row, Type,
+    Value,
 };
 
 fn json(text: &str) -> Value {

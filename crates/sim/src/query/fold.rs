@@ -39,23 +39,25 @@ pub trait Fold: Aggregate<Input: From<u32>> + Copy {
     fn has_failed(&self) -> bool;
 }
 
-/// Counts, and sums and averages of one column of integers: one machine word of state.
+/// Counts, and sums and averages of one column of integers or fixed-point numbers: one machine word of state.
 #[derive(Clone, Copy)]
 pub struct IntSum<'a> {
     fields: &'a [Field],
     /// If nothing is summed, row numbers are, whose sum always fits and is never read.
     ints: Option<&'a [i64]>,
+    /// How many of their digits follow the point.
+    scale: u8,
     /// A sum did not fit, so the query has to be run again with `General`.
     overflowed: &'a Flag<bool>,
 }
 
 impl<'a> IntSum<'a> {
     pub fn new(fields: &'a [Field], feed: &'a Feed, overflowed: &'a Flag<bool>) -> Option<Self> {
-        let mut summed: Option<(&Expr, &[i64])> = None;
+        let mut summed: Option<(&Expr, (&[i64], u8))> = None;
         for Field { call, .. } in fields {
             let ints = match call.args.as_slice() {
                 [] => None,
-                [argument] => Some((argument, feed.argument(argument).as_ints()?)),
+                [argument] => Some((argument, feed.argument(argument).as_digits()?)),
                 _ => return None,
             };
             match call.function {
@@ -65,13 +67,8 @@ impl<'a> IntSum<'a> {
                 _ => return None,
             }
         }
-        Some(Self { fields, ints: summed.map(|(_, ints)| ints), overflowed })
-    }
-
-    /// The result of a sum or a count.
-    fn whole(&self, field: usize) -> impl Fn(&Cell<i64>) -> i64 {
-        let sums = self.fields[field].call.function == AggregateFunction::Sum;
-        move |cell| if sums { cell.state } else { cell.records.into() }
+        let (ints, scale) = summed.map_or((None, 0), |(_, (ints, scale))| (Some(ints), scale));
+        Some(Self { fields, ints, scale, overflowed })
     }
 
     #[inline]
@@ -124,16 +121,21 @@ impl Fold for IntSum<'_> {
     }
 
     fn result(&self, field: usize, cell: &Cell<i64>) -> Value {
+        let sum = || Value::scaled(cell.state, self.scale);
         match self.fields[field].call.function {
-            AggregateFunction::Avg => Value::Double(cell.state as f64 / f64::from(cell.records)),
-            _ => Value::Int(self.whole(field)(cell)),
+            AggregateFunction::Avg => sum().as_f64().map(|sum| sum / f64::from(cell.records)).into(),
+            AggregateFunction::Sum => sum(),
+            _ => Value::Int(cell.records.into()),
         }
     }
 
     fn results<'a>(&self, field: usize, cells: impl Iterator<Item = &'a Cell<i64>>, column: &mut Column) {
-        match column {
-            Column::Ints(ints) if self.fields[field].call.function != AggregateFunction::Avg => {
-                Rc::make_mut(ints).extend(cells.map(self.whole(field)));
+        match (&mut *column, &self.fields[field].call.function) {
+            (Column::Ints(ints), AggregateFunction::Count) => {
+                Rc::make_mut(ints).extend(cells.map(|cell| i64::from(cell.records)));
+            }
+            (Column::Ints(ints), AggregateFunction::Sum) if self.scale == 0 => {
+                Rc::make_mut(ints).extend(cells.map(|cell| cell.state));
             }
             _ => cells.for_each(|cell| column.push(self.result(field, cell))),
         }
