@@ -15,6 +15,7 @@ export default defineConfig({
   projects: [
     { name: "browser", testDir: "browser" },
     { name: "platforms", testDir: "platforms" },
-    { name: "bench", testDir: "bench", workers: 1, timeout: 400_000 },
+    { name: "bench", testDir: "bench", testIgnore: "wide.spec.ts", workers: 1, timeout: 400_000 },
+    { name: "wide", testDir: "bench", testMatch: "wide.spec.ts", workers: 1 },
   ],
 });

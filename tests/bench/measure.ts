@@ -60,3 +60,14 @@ export async function timeDuckDb(browser: Browser, workload: Workload, records: 
   await page.close();
   return { making, query, checksum };
 }
+
+/** Milliseconds from asking for a page until it has a chart. */
+export async function timeColdLoad(browser: Browser, address: string): Promise<number> {
+  const page = await browser.newPage();
+  await page.addInitScript(() => {
+    new MutationObserver(() => document.querySelector("canvas") && performance.mark("chart")).observe(document, { childList: true, subtree: true });
+  });
+  await page.goto(address);
+  const mark = await page.waitForFunction(() => performance.getEntriesByName("chart")[0]?.startTime);
+  return Number(await mark.jsonValue().finally(() => page.close()));
+}

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import type { Browser, Page } from "@playwright/test";
+import type { Page } from "@playwright/test";
 import { downloadSizes } from "../browser/download";
 import { expect, LESSONS, SITE, test } from "../browser/playground";
-import { median, percentile, repeat, report, RUNS, timeDuckDb, withDuckDb, type WorkerModule } from "./measure";
+import { median, percentile, repeat, report, RUNS, timeColdLoad, timeDuckDb, withDuckDb, type WorkerModule } from "./measure";
 import { input, query, WORKLOADS } from "./workload";
 
 const spread = (samples: number[]) => ({ median: median(samples), "95th percentile": percentile(samples, 0.95), worst: Math.max(...samples) });
@@ -43,16 +43,6 @@ async function timeKey(page: Page, key: string, quiet = 100): Promise<number> {
 async function timeTyping(page: Page, runs: number, quiet?: number): Promise<number[]> {
   for (const key of ["ControlOrMeta+End", "ArrowLeft"]) await page.keyboard.press(key);
   return repeat(runs, (run) => timeKey(page, run % 2 ? "Backspace" : "1", quiet));
-}
-
-async function timeColdLoad(browser: Browser, address: string): Promise<number> {
-  const page = await browser.newPage();
-  await page.addInitScript(() => {
-    new MutationObserver(() => document.querySelector("canvas") && performance.mark("chart")).observe(document, { childList: true, subtree: true });
-  });
-  await page.goto(address);
-  const mark = await page.waitForFunction(() => performance.getEntriesByName("chart")[0]?.startTime);
-  return Number(await mark.jsonValue().finally(() => page.close()));
 }
 
 async function workerKilobytes(page: Page): Promise<number> {
@@ -104,6 +94,12 @@ test("memory over 500 edits", async ({ playground, page }) => {
 });
 
 test("a million records", async ({ playground, page, browser }) => {
+  // The browser tells only of tasks that take over 50 ms.
+  const longTasks = await page.evaluateHandle(() => {
+    const durations: number[] = [];
+    new PerformanceObserver((tasks) => durations.push(...tasks.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
+    return durations;
+  });
   for (const records of [1000, 1_000_000]) {
     await playground.write(input(records) + query(WORKLOADS.tumbling));
     await playground.expectCount(`${records} read`);
@@ -114,6 +110,8 @@ test("a million records", async ({ playground, page, browser }) => {
     await page.getByLabel("Playhead").focus();
     report("  scrub", spread(await repeat(50, () => timeKey(page, "ArrowLeft"))), "ms");
     await page.keyboard.press("End");
+    const tasks = await longTasks.evaluate((durations) => durations.splice(0));
+    report("  main-thread tasks", { "over 50 ms": tasks.length, "the longest": Math.max(0, ...tasks) }, "");
   }
   const { making, query: running } = await timeDuckDb(browser, WORKLOADS.tumbling, 1_000_000);
   report("duckdb-wasm", { "makes and sums a million": making + running }, "ms");

@@ -62,6 +62,9 @@ impl Pace {
     /// Notes work that is not part of a pass, counted in rows.
     pub async fn worked(&self, rows: usize) {
         let since_pause = self.0.rows_since_pause.get() + rows;
+        if since_pause % Self::ROWS_IN_BATCH < rows {
+            make_headroom();
+        }
         let mut due = since_pause >= Self::ROWS_IN_SLICE;
         self.0.rows_since_pause.set(if due { 0 } else { since_pause });
         poll_fn(|_| if std::mem::take(&mut due) { Poll::Pending } else { Poll::Ready(()) }).await;
@@ -75,6 +78,14 @@ impl Pace {
                 return outcome;
             }
         }
+    }
+}
+
+/// WebAssembly's allocator grows the memory 64 kB at a time, and each step may set off the browser's garbage
+/// collector. Asking for much and giving it back makes one step of many.
+fn make_headroom() {
+    if cfg!(target_family = "wasm") {
+        std::hint::black_box(Vec::<u8>::with_capacity(2 << 20));
     }
 }
 

@@ -132,6 +132,20 @@ mod tests {
     }
 
     #[test]
+    fn attached_amounts_add_up_as_written_ones_do() {
+        let run = |send: &str, lines: &str| {
+            let text = format!("{send}\nquery q from=t\naggregate s=sum(value), a=avg(value), n=count(*)");
+            let parsed = crate::read_with(&text, &|_| Some(Rc::new(load(lines).unwrap())));
+            crate::start_parsed(&text, parsed).finish().unwrap().json()
+        };
+        for lines in
+            ["1s a 0.10\n2s a 0.20\n3s a -0.30", "1s a 900000000000000000.5\n2s a 900000000000000000.5"]
+        {
+            assert_eq!(run("send t file=a.records", lines), run(&format!("send t\n{lines}"), ""));
+        }
+    }
+
+    #[test]
     fn an_omitted_value_cannot_be_summed() {
         let text = "send t file=a.records\nquery q from=t\naggregate n=sum(value)";
         let parsed = crate::read_with(text, &|_| Some(Rc::new(load("1s a 2\n2s a").unwrap())));

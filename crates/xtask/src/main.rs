@@ -2,6 +2,7 @@
 
 mod tools;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
@@ -18,6 +19,7 @@ usage: cargo xtask COMMAND
   dist [--debug]               write the static site to dist/, and pack it as tideline-site.tar.gz
   platforms [ARGUMENTS]        test in mdBook, MkDocs and Firefox, and outside the checkout
   bench [--json]               time the engine and the page in Chromium, beside DuckDB-Wasm
+  bench --wide [ARGUMENTS]     time other inputs and features through the page, the embed and the command
   limits [NAME]                try each limit under caps on memory and time, and measure the scaling
   oracle [ARGUMENTS]           compare Tideline with the real engines; needs Java and Maven, and has --help
   lint                         run rustfmt, clippy, the no_std build, ESLint and tsc";
@@ -49,6 +51,7 @@ fn run() -> Result<()> {
         }
         ["bench"] => bench(&workshop, false),
         ["bench", "--json"] => bench(&workshop, true),
+        ["bench", "--wide", ref options @ ..] => wide_bench(&workshop, options),
         ["oracle", ref options @ ..] => {
             Ok(cmd!(workshop.shell, "cargo run --package tideline-oracle -- {options...}").run()?)
         }
@@ -104,9 +107,18 @@ fn bench(workshop: &Workshop, json: bool) -> Result<()> {
     Ok(())
 }
 
-fn limits(workshop: &Workshop, options: &[&str]) -> Result<()> {
+fn wide_bench(workshop: &Workshop, options: &[&str]) -> Result<()> {
+    dist(workshop, Build::Release)?;
+    Ok(workshop.playwright("wide")?.args(options).env("TIDELINE", release_command(workshop)?).run()?)
+}
+
+fn release_command(workshop: &Workshop) -> Result<PathBuf> {
     cmd!(workshop.shell, "cargo build --release --package tideline-cli").run()?;
-    let command = workshop.target.join("release/tideline");
+    Ok(workshop.target.join("release/tideline"))
+}
+
+fn limits(workshop: &Workshop, options: &[&str]) -> Result<()> {
+    let command = release_command(workshop)?;
     Ok(cmd!(workshop.shell, "cargo run --package tideline-robustness --bin limits -- {command} {options...}")
         .run()?)
 }

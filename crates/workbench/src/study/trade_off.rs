@@ -1,7 +1,6 @@
 //! Runs a query with shorter and longer waits.
 
-use rustc_hash::FxHashMap;
-use tideline_core::{Arrange, Millis, Window};
+use tideline_core::{Millis, Order, Window};
 use tideline_explain::{as_written, brief, say};
 use tideline_expr::Value;
 use tideline_model::{
@@ -16,8 +15,8 @@ use crate::tables::page_of;
 
 const STEPS: Millis = 10;
 
-/// The row of each window's last result, less those that were taken back.
-type LastWords = FxHashMap<(KeyId, Window), usize>;
+/// The row of each window's last result, less those that were taken back, in order of windows and keys.
+type LastWords = Vec<((Window, KeyId), u32)>;
 
 pub async fn sweep(stage: &Stage<'_>, pace: &Pace) -> StudyView {
     let narrator = stage.narrator();
@@ -112,16 +111,22 @@ fn round_up(length: Millis) -> Millis {
 }
 
 fn last_words(results: &Log) -> LastWords {
-    let mut rows = LastWords::default();
-    for row in 0..results.len() {
-        let window = (results.key[row], results.window(row).unwrap_or_default());
-        match results.tag[row].kind {
-            Some(ResultKind::Early) => None,
-            Some(ResultKind::Tombstone) => rows.remove(&window),
-            _ => rows.insert(window, row),
-        };
+    let window = |row: usize| results.window(row).unwrap_or_default();
+    let mut order = Order::new(results.len());
+    order
+        .by(|row| results.key[row].into())
+        .by(|row| window(row).end - window(row).start)
+        .by(|row| window(row).start);
+    let mut words = LastWords::new();
+    for row in order.places() {
+        let (at, kind) = (row as usize, results.tag[row as usize].kind);
+        let subject = (window(at), results.key[at]);
+        if kind != Some(ResultKind::Early) {
+            words.pop_if(|(last, _)| *last == subject);
+            words.extend((kind != Some(ResultKind::Tombstone)).then_some((subject, row)));
+        }
     }
-    rows
+    words
 }
 
 fn trial(value: Millis, run: &QueryRun, windows: &LastWords, stop: Millis) -> Trial {
@@ -130,9 +135,13 @@ fn trial(value: Millis, run: &QueryRun, windows: &LastWords, stop: Millis) -> Tr
         .iter()
         .filter(|refusal| matches!(refusal.outcome, Outcome::Late | Outcome::PartlyLate));
     let (emitted, newest) = (last_words(&run.results), run.times().iter().copied().max().unwrap_or(0));
-    let delays = windows.keys().filter_map(|window @ (_, Window { end, .. })| match emitted.get(window) {
-        Some(&row) => Some((run.results.clock[row] - end).max(0)),
-        None => (end + value >= newest).then(|| (stop - end).max(value)),
+    let mut emitted = emitted.into_iter().peekable();
+    let delays = windows.iter().filter_map(|&(subject @ (Window { end, .. }, _), _)| {
+        while emitted.next_if(|&(other, _)| other < subject).is_some() {}
+        match emitted.next_if(|&(other, _)| other == subject) {
+            Some((_, row)) => Some((run.results.clock[row as usize] - end).max(0)),
+            None => (end + value >= newest).then(|| (stop - end).max(value)),
+        }
     });
     let (count, sum) = delays.fold((0, 0), |(count, sum), delay| (count + 1, sum + i128::from(delay)));
     Trial {
@@ -145,11 +154,10 @@ fn trial(value: Millis, run: &QueryRun, windows: &LastWords, stop: Millis) -> Tr
 fn totals(stage: &Stage, truth: &Log, windows: &LastWords) -> Answer {
     let (narrator, results) = (stage.narrator(), &stage.outcome.results);
     let emitted = last_words(results);
-    let mut rows: Vec<_> = windows.iter().map(|(&(key, window), &row)| (window, key, row)).collect();
-    rows.arrange();
-    let rows = page_of(rows.len(), 0, |index| {
-        let (window, key, row) = rows[index];
-        let said: Option<Value> = emitted.get(&(key, window)).map(|&row| results.value(row));
+    let rows = page_of(windows.len(), 0, |index| {
+        let (subject @ (window, _), row) = (windows[index].0, windows[index].1 as usize);
+        let found = emitted.binary_search_by_key(&subject, |&(subject, _)| subject);
+        let said: Option<Value> = found.ok().map(|place| results.value(emitted[place].1 as usize));
         let note = if said.as_ref().is_some_and(|said| *said != truth.value(row)) {
             say!(narrator, "totals-differ")
         } else {

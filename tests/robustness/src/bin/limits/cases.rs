@@ -130,6 +130,10 @@ fn records() -> Vec<Case> {
             generated(n, M)
                 + "query q from=t\nwindow hopping size=10s advance=1ms grace=1d\naggregate n=collect_list(value)\nemit final"
         }),
+        case("more values in open windows", 10_000, Refusal("windows"), |n| {
+            generated(n, 1)
+                + "query q from=t\nwindow hopping size=10s advance=1ms grace=1d\naggregate n=collect_list(value)\nemit final"
+        }),
         case("more early results", 1000, Refusal("results"), |n| {
             format!(
                 "{ONE}run until={n}d\nquery q from=t engine=jet\nwindow tumbling size=1s\naggregate n=count(*)\nemit final early=1ms"
