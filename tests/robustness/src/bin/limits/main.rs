@@ -18,6 +18,8 @@ const TIME_CAP_S: u64 = 60;
 /// Ten times the input may cost this many times as much.
 const MOST_GROWTH: f64 = 12.0;
 
+const WRITE: &str = "--write";
+
 struct Bench {
     tideline: PathBuf,
     folder: PathBuf,
@@ -33,8 +35,11 @@ struct Cost {
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args().skip(1);
-    let tideline =
-        fs::canonicalize(arguments.next().expect("the path of the command")).expect("the command exists");
+    let first = arguments.next().expect("the path of the command");
+    if first == WRITE {
+        return write_input(&arguments.collect::<Vec<_>>());
+    }
+    let tideline = fs::canonicalize(first).expect("the command exists");
     let bench = Bench {
         tideline,
         folder: std::env::temp_dir().join(format!("tideline-limits-{}", std::process::id())),
@@ -49,6 +54,13 @@ fn main() -> ExitCode {
     let failed = verdicts.iter().filter(|&&holds| !holds).count();
     println!("{} passed, {failed} failed", verdicts.len() - failed);
     ExitCode::from(u8::from(failed > 0))
+}
+
+/// Inputs are made in a process of their own, since a child's peak of memory starts from its parent's.
+fn write_input(arguments: &[String]) -> ExitCode {
+    let case = cases::all().into_iter().find(|case| case.name == arguments[0]).expect("the name of a case");
+    fs::write("input", (case.input)(arguments[1].parse().expect("a size"))).expect("room for the input");
+    ExitCode::SUCCESS
 }
 
 impl Bench {
@@ -90,7 +102,9 @@ impl Bench {
         let once = |_| {
             _ = fs::remove_dir_all(&self.folder);
             fs::create_dir_all(&self.folder).expect("a scratch folder");
-            fs::write(self.folder.join("input"), (case.input)(size)).expect("room for the input");
+            let mut writer = Command::new(std::env::current_exe().expect("this program has a path"));
+            writer.args([WRITE, case.name, &size.to_string()]).current_dir(&self.folder);
+            assert!(writer.status().is_ok_and(|status| status.success()), "the input is written");
             case.commands
                 .iter()
                 .map(|command| self.run(command))
