@@ -1,6 +1,10 @@
 //! Which partition a producer puts a record on.
 
+use crc::{CRC_32_ISO_HDLC, Crc};
+
 use crate::Random;
+
+static CRC32: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Partitioner {
@@ -59,9 +63,7 @@ impl Placer {
                 ((self.turn - 1) % usize::from(partitions)) as u16
             }
             (Partitioner::Murmur2, Some(key)) => partition_of(key, partitions),
-            (Partitioner::Crc32, Some(key @ [_, ..])) => {
-                (crc32fast::hash(key) % u32::from(partitions)) as u16
-            }
+            (Partitioner::Crc32, Some(key @ [_, ..])) => (CRC32.checksum(key) % u32::from(partitions)) as u16,
             _ => {
                 let (partition, sent) =
                     self.sticky.unwrap_or_else(|| (self.random.below(partitions.into()) as u16, 0));

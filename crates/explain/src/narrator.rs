@@ -203,8 +203,8 @@ impl Narrator<'_> {
 /// Joins sentences, each starting with a capital unless it starts with a user's text.
 pub(crate) fn paragraph(sentences: impl IntoIterator<Item = String>) -> String {
     let capitalised = sentences.into_iter().map(|sentence| {
-        let mut letters = sentence.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+        let (first, rest) = sentence.split_at(sentence.ceil_char_boundary(1));
+        if first.starts_with(char::is_lowercase) { first.to_uppercase() + rest } else { sentence }
     });
     unmarked(capitalised.collect::<Vec<_>>().join(" "))
 }

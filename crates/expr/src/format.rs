@@ -113,9 +113,15 @@ pub(crate) fn read_json(json: &Value, to: &Type) -> Outcome {
 /// A field matches by its exact name, or else by its name in upper case.
 pub(crate) fn find_field<'a, T>(fields: &'a [(Rc<str>, T)], column: &str) -> Option<&'a T> {
     let exact = fields.iter().rfind(|(field, _)| **field == *column);
-    let folded =
-        || fields.iter().rfind(|(field, _)| field.chars().flat_map(char::to_uppercase).eq(column.chars()));
+    let folded = || fields.iter().rfind(|(field, _)| is_in_upper_case(field, column));
     exact.or_else(folded).map(|(_, found)| found)
+}
+
+fn is_in_upper_case(field: &str, column: &str) -> bool {
+    match field.is_ascii() {
+        true => field.bytes().map(|byte| byte.to_ascii_uppercase()).eq(column.bytes()),
+        false => field.to_uppercase() == column,
+    }
 }
 
 fn read_fields(json: &Value, columns: &[Field]) -> Outcome {

@@ -1,6 +1,7 @@
 //! A whole scenario: its queries run one after another, each once all that writes to its topic is done.
 
 use std::cell::OnceCell;
+use std::pin::Pin;
 use std::rc::Rc;
 
 use tideline_core::Arrange;
@@ -58,7 +59,16 @@ pub fn review(scenario: &Scenario) -> Vec<Diagnostic> {
     diagnostics
 }
 
-pub async fn run(scenario: &Scenario, inputs: &Inputs, pace: &Pace) -> Result<Run, Diagnostic> {
+/// Boxed, since each crate that awaits an `async fn` compiles a copy of it.
+pub fn run<'a>(
+    scenario: &'a Scenario,
+    inputs: &'a Inputs,
+    pace: &'a Pace,
+) -> Pin<Box<dyn Future<Output = Result<Run, Diagnostic>> + 'a>> {
+    Box::pin(run_to_end(scenario, inputs, pace))
+}
+
+async fn run_to_end(scenario: &Scenario, inputs: &Inputs, pace: &Pace) -> Result<Run, Diagnostic> {
     let mut clock = Clock::new(scenario, &inputs.logs, inputs.busy);
     let first = run_queries(scenario, inputs, clock.clone(), pace).await?;
     // Early results repeat for as long as any query keeps the clock running.
