@@ -4,9 +4,14 @@ import { join } from "node:path";
 import { env } from "node:process";
 import { build } from "esbuild";
 import { writeContent } from "./content.mjs";
+import { shrink } from "./shrink.mjs";
 
 const site = env.TRUNK_STAGING_DIR;
-const glue = Object.fromEntries(["tideline-ui", "tideline-worker", "tideline-annex"].map((name) => [name, join(site, `${name}.js`)]));
+const glue = Object.fromEntries(["tideline-ui", "tideline-worker"].map((name) => [name, join(site, `${name}.js`)]));
+
+await writeFile(join(site, "opening.bin"), await opening("web/lessons/1-time/01-late-click.tide"));
+const isRelease = env.TRUNK_PROFILE === "release";
+if (isRelease) await shrink(site);
 
 const modules = (await readdir(site)).filter((name) => name.endsWith(".wasm"));
 const appFiles = [...modules, "page.js", "worker.js", "importer.js", "editor.js", "page.css", "icon.svg", "lessons.json"];
@@ -20,12 +25,11 @@ const options = {
   define: { APP_FILES: JSON.stringify(appFiles), LANGUAGES: JSON.stringify(await writeContent(site)) },
   loader: { ".svg": "dataurl" },
   target: ["chrome123", "firefox125", "safari17.5"],
-  minify: env.TRUNK_PROFILE === "release",
+  minify: isRelease,
   logLevel: "warning",
 };
 await build({ ...options, format: "esm", entryPoints: ["web/src/page.ts", "web/src/worker.ts", "web/src/importer.ts", "web/src/editor.ts", "web/style/page.css"] });
 await build({ ...options, format: "iife", entryPoints: ["web/src/embed.ts"] });
-await writeFile(join(site, "opening.bin"), await opening("web/lessons/1-time/01-late-click.tide"));
 await Promise.all(Object.values(glue).map((file) => rm(file)));
 
 /** Runs a lesson in the worker's Wasm, and gives the replies that the page would get. */

@@ -9,10 +9,12 @@ const millionsASecond = (milliseconds: number) => RECORDS / milliseconds / 1000;
 /** From records in memory to results in memory, in the Wasm and the script that the page's worker runs. */
 async function timeTideline(browser: Browser, query: string) {
   const page = await emptyPage(browser);
-  const { times, ...rest } = await page.evaluate(
-    async ([site, text, runs]) => {
-      const worker = (await import(`${site}worker.js`)) as WorkerModule;
-      const { memory } = await worker.init({ module_or_path: `${site}tideline-worker_bg.wasm` });
+  const started = page.waitForEvent("worker");
+  await page.evaluateHandle((site) => new Worker(`${site}worker.js`, { type: "module" }), SITE);
+  const { times, ...rest } = await (await started).evaluate(
+    async ([text, runs]) => {
+      const worker = (await import(location.href)) as WorkerModule;
+      const { memory } = await worker.init();
       const peaks: number[] = [];
       let csv = "";
       const times = Array.from({ length: runs }, (_, run) => {
@@ -28,7 +30,7 @@ async function timeTideline(browser: Browser, query: string) {
       const totals = csv.trim().split("\n").slice(1).map((row) => Number(row.slice(row.lastIndexOf(",") + 1)));
       return { times, bytes: peaks[0] ?? NaN, checksum: [totals.length, totals.reduce((sum, total) => sum + total, 0)] };
     },
-    [SITE, input(RECORDS) + query, RUNS] as const,
+    [input(RECORDS) + query, RUNS] as const,
   );
   await page.close();
   return { time: median(times), ...rest };

@@ -12,7 +12,7 @@ declare global {
 
 /** What the page's worker.js exports. */
 export interface WorkerModule {
-  init(source?: { module_or_path: string }): Promise<{ memory: WebAssembly.Memory }>;
+  init(): Promise<{ memory: WebAssembly.Memory }>;
   Stages: new (text: string) => { run(): void; csv(): string; free(): void };
 }
 

@@ -4,8 +4,8 @@ import { gzipSync } from "node:zlib";
 
 const dist = join(import.meta.dirname, "../../dist");
 
-/** What the first chart must not wait for: the engine, its annexes, the editor, and the gallery. */
-export const LATER = /worker|annex|editor|embed|lessons/;
+/** What the first chart must not wait for: the engine and its parts, the editor, and the gallery. */
+export const LATER = /worker|part-|importer|editor|embed|lessons/;
 
 /** The playground's own files, without the manual and the translations. */
 export function siteFiles(): { name: string; content: Buffer }[] {
@@ -13,7 +13,7 @@ export function siteFiles(): { name: string; content: Buffer }[] {
   return files.map(({ name }) => ({ name, content: readFileSync(join(dist, name)) }));
 }
 
-/** Kilobytes of gzip. A link's first chart needs the worker, and the first lesson's does not. */
+/** Kilobytes of gzip. A link's first chart needs the worker without its parts, and the first lesson's does not. */
 export function downloadSizes(): { firstChart: number; firstChartOfLink: number; everything: number } {
   const sizes = siteFiles().map(({ name, content }) => ({ name, size: gzipSync(content, { level: 9 }).length / 1000 }));
   const total = (counts: (name: string) => boolean) => Math.round(sizes.reduce((sum, { name, size }) => sum + (counts(name) ? size : 0), 0));

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { downloadSizes, LATER, siteFiles } from "./download";
-import { expect, SITE, test } from "./playground";
+import { expect, LESSONS, Playground, SITE, test, tideline } from "./playground";
 
 test("the first chart waits for neither the engine nor the editor", async ({ page }) => {
   await page.route(LATER, () => undefined);
@@ -18,14 +18,51 @@ aggregate part=max(regexp_extract('b+', key)), hour=max(format_timestamp(from_un
   await expect(await playground.rows("Results")).toHaveText([/bb.*05:30/]);
 });
 
-test("the first chart is within its budget of 500 kB", { tag: "@release" }, () => {
-  expect(downloadSizes().firstChart).toBeLessThanOrEqual(500);
+/** The parts of the worker that a link to each lesson waits for, if any. */
+const PARTS: Record<string, string[]> = {
+  "12-trade-off": ["expressions"],
+  "15-a-day-of-grace": ["expressions", "java"],
+  "17-emit-changes": ["expressions", "ksqldb"],
+  "18-emit-final": ["expressions", "ksqldb"],
+  "20-daily-windows": ["expressions", "ksqldb"],
+  "21-epoch": ["dates", "expressions", "ksqldb"],
+  "22-pull-queries": ["dates", "expressions", "ksqldb"],
+  "23-user-functions": ["expressions", "ksqldb", "patterns"],
+  "27-commits": ["groups"],
+  "28-lost-message": ["groups"],
+  "29-rebalance": ["groups"],
+  "31-million": ["expressions"],
+};
+
+test("a link fetches only the parts of the worker that its scenario uses", { tag: "@release" }, async ({ context }) => {
+  for (const { file } of LESSONS) {
+    const [page, parts] = [await context.newPage(), new Array<string>()];
+    page.on("request", (request) => parts.push(...(/part-(\w+)/.exec(request.url())?.slice(1) ?? [])));
+    await page.goto(SITE + new URL(tideline(["share", file])).hash);
+    await expect(page.getByRole("application").first()).toBeVisible();
+    expect.soft(parts.sort(), file).toEqual(PARTS[basename(file, ".tide")] ?? []);
+    await page.close();
+  }
 });
 
-// The target is 900 kB, and it is missed: see docs/playground.md. This only bounds its growth.
-test("the whole download stays under its ceiling", { tag: "@release" }, () => {
-  expect(downloadSizes().everything).toBeLessThanOrEqual(2000);
+test("a part that cannot be fetched stops the run, and the next edit fetches it", { tag: "@release" }, async ({ page, context }) => {
+  const playground = await new Playground(page).open();
+  await context.route(/part-/, (route) => route.fulfill({ status: 404 }));
+  await playground.write("send a\n1s abba\nquery q from=a\naggregate most=max(ucase(key))");
+  await expect(page.getByText("The engine stopped.")).toBeVisible();
+  await context.unrouteAll();
+  await page.keyboard.press("Enter");
+  await expect(await playground.rows("Results")).toHaveText([/ABBA/]);
 });
+
+// The targets are 500 kB for any first chart and 900 kB in all. Two are missed, as docs/download.md explains.
+const CEILINGS = { firstChart: 300, firstChartOfLink: 760, everything: 1780 };
+
+for (const [name, ceiling] of Object.entries(CEILINGS)) {
+  test(`the download stays under its ceiling: ${name}`, { tag: "@release" }, () => {
+    expect(downloadSizes()[name as keyof typeof CEILINGS]).toBeLessThanOrEqual(ceiling);
+  });
+}
 
 test("no file names the builder's folders", { tag: "@release" }, () => {
   const folders = [homedir(), join(import.meta.dirname, "../..")].map((folder) => `${folder}/`);

@@ -1,6 +1,6 @@
 // A worker that reads one dump or saved scenario and is then ended, which cancels it or gives its memory back.
-import { importDump, initSync } from "tideline-annex";
-import { read } from "./files";
+import { importDump } from "tideline-worker";
+import { init } from "./parts";
 
 export interface Order {
   files: File[];
@@ -19,7 +19,7 @@ export interface Observer {
 }
 
 async function work({ files, settings }: Order): Promise<void> {
-  initSync({ module: await (await read("tideline-annex_bg.wasm")).arrayBuffer() });
+  await init();
   const report: (report: Report) => void = postMessage.bind(self);
   const text = files.map((file) => new FileReaderSync().readAsText(file)).join("\n");
   const pieces: Blob[] = [];

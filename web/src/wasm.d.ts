@@ -5,20 +5,15 @@ declare module "tideline-ui" {
   export function start(root: HTMLElement, host: unknown): void;
 }
 
-declare module "tideline-annex" {
-  export function initSync(source: { module: ArrayBuffer }): unknown;
-  export function matches(pattern: string, text: string, most: number): Uint8Array;
+declare module "tideline-worker" {
+  export default function init(source: { module_or_path: WebAssembly.Module }): Promise<WebAssembly.Exports>;
+
   export function importDump(
     text: string,
     fileName: string,
     settings: Uint8Array,
     observer: import("./importer").Observer,
   ): void;
-  export function zoneRules(name: string): Uint8Array | undefined;
-}
-
-declare module "tideline-worker" {
-  export default function init(source: { module_or_path: WebAssembly.Module }): Promise<unknown>;
 
   export class Engine {
     constructor(reply: (message: Uint8Array) => void);

@@ -1,10 +1,10 @@
 // Hands the page's requests to the engine. Between slices of a run it yields, so that newer text can stop it.
-import { initSync, matches, zoneRules } from "tideline-annex";
-import init, { Engine } from "tideline-worker";
-import { locate } from "./files";
+import { Engine } from "tideline-worker";
+import { init } from "./parts";
 
 // The benchmark times this very file.
-export { default as init, Stages } from "tideline-worker";
+export { Stages } from "tideline-worker";
+export { init };
 
 let engine: Promise<Engine> | undefined;
 let advancing = false;
@@ -21,20 +21,6 @@ function advance(engine: Engine): void {
   if (advancing) turns.port2.postMessage(null);
 }
 
-let annex: object | undefined;
-
-/** Regular expressions and time zones. The engine asks in the middle of a record, so the fetch blocks. */
-function fetchAnnex(): object {
-  const request = new XMLHttpRequest();
-  request.open("GET", locate("tideline-annex_bg.wasm"), false);
-  request.responseType = "arraybuffer";
-  request.send();
-  initSync({ module: request.response as ArrayBuffer });
-  return { matches, zoneRules };
-}
-
-Object.defineProperty(self, "annex", { get: () => (annex ??= fetchAnnex()) });
-
 turns.port1.onmessage = () => {
   use(advance);
 };
@@ -50,6 +36,6 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array | File>) => 
       engine.attach(data);
     });
   } else {
-    engine = init({ module_or_path: data }).then(() => new Engine(postMessage.bind(self)));
+    engine = init(data).then(() => new Engine(postMessage.bind(self)));
   }
 };

@@ -2,7 +2,6 @@
 
 mod aggregate;
 mod allowance;
-pub mod annex;
 mod bulk;
 mod cast;
 mod column;

@@ -11,6 +11,7 @@ use crate::{Log, Pace, Run};
 
 impl Run {
     /// Each row is an array with an item for each of the pull's columns.
+    #[inline(never)] // See web/worker/parts.txt.
     pub fn answer(&self, scenario: &Scenario, pull: &Pull, at: Moment) -> Result<Vec<Value>, Diagnostic> {
         let pass = |steps, log: Log| match Pace::unbroken(stateless::run(
             steps,

@@ -6,6 +6,7 @@ use tideline_model::{Diagnostic, Outcome, ResultKind, Target};
 use tideline_sim::{Log, Pace, QueryRun};
 
 /// The files of a project, or the first thing that stands in their way.
+#[inline(never)] // See web/worker/parts.txt.
 pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, Diagnostic> {
     if let Some(error) = parsed.diagnostics.into_iter().find(Diagnostic::is_error) {
         return Err(error);

@@ -62,6 +62,7 @@ impl Loss {
     }
 }
 
+#[inline(never)] // See web/worker/parts.txt.
 pub fn selected(stage: &Stage, selection: Selection, now: Moment) -> Option<Explanation> {
     let run = &stage.session.run;
     let clock = run.group_clock(now);
@@ -143,6 +144,7 @@ pub fn news(stage: &Stage, now: Moment) -> Option<Explanation> {
     }
 }
 
+#[inline(never)] // See web/worker/parts.txt.
 fn records(stage: &Stage, group: usize, ledger: LedgerId, offsets: Range<u32>, now: Moment) -> Explanation {
     let run = &stage.session.run;
     let ledger = &run.groups[group].ledgers[ledger];

@@ -71,11 +71,7 @@ fn archive(workshop: &Workshop, build: Build) -> Result<()> {
 }
 
 fn test(workshop: &Workshop) -> Result<()> {
-    cmd!(
-        workshop.shell,
-        "cargo test --workspace --exclude tideline-ui --exclude tideline-worker --exclude tideline-annex"
-    )
-    .run()?;
+    cmd!(workshop.shell, "cargo test --workspace --exclude tideline-ui --exclude tideline-worker").run()?;
     browser_tests(workshop, Build::Release, &[])
 }
 

@@ -52,7 +52,13 @@ impl Workshop {
         let release = (build == Build::Release).then_some("--release");
         // Trunk refuses the usual NO_COLOR=1.
         let trunk = cmd!(self.shell, "trunk {verb} {release...}").env_remove("NO_COLOR");
-        Ok(trunk.env("CARGO_ENCODED_RUSTFLAGS", self.anonymous_paths()?))
+        let mut flags = self.anonymous_paths()?;
+        if build == Build::Release {
+            cmd!(self.shell, "cargo build --package tideline-split").run()?;
+            // The split finds addresses by the relocations, and tells closures apart by their full names.
+            flags += "\x1f-Clink-arg=--emit-relocs\x1f-Csymbol-mangling-version=v0";
+        }
+        Ok(trunk.env("CARGO_ENCODED_RUSTFLAGS", flags))
     }
 
     /// Runs one of the projects in tests/playwright.config.ts.

@@ -1,7 +1,8 @@
 //! The workbench behind the page's messages. `web/src/worker.ts` drives it.
 
-mod annex;
 mod attachments;
+mod import;
+mod parts;
 mod sharing;
 
 use std::rc::Rc;

@@ -12,6 +12,7 @@ pub mod jvm;
 mod math;
 pub mod operator;
 mod pattern;
+mod search;
 mod text;
 mod time;
 

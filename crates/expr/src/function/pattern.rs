@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Body::Strict;
+use super::search::{Groups, search};
 use super::{Function, scalar, text};
-use crate::annex::{self, Groups};
 use crate::failure::{MAX_LENGTH, Outcome};
 use crate::{Failure, Value};
 
@@ -22,7 +22,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
 ];
 
 pub(super) fn matches(pattern: &Value, text: &str, most: usize) -> Result<Vec<Groups>, Failure> {
-    let found = annex::matches(&translate(pattern.text()?, text)?, text, most)?;
+    let found = search(&translate(pattern.text()?, text)?, text, most)?;
     // After an empty match Java moves on by one UTF-16 unit, which can be half a character.
     let halves = |whole: &Range<usize>| whole.is_empty() && text[whole.end..].starts_with(is_pair);
     if most > 1 && found.iter().filter_map(|groups| groups[0].as_ref()).any(halves) {

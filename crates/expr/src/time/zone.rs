@@ -6,7 +6,8 @@ use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use rustc_hash::FxHashMap;
 
-use crate::{Failure, annex};
+use super::database;
+use crate::Failure;
 
 /// A time zone, under the name that Java has for it.
 #[derive(Clone)]
@@ -42,12 +43,10 @@ impl Zone {
         }
         KNOWN.with_borrow_mut(|known| {
             if !known.contains_key(name) {
-                let zone = annex::zone_rules(name).and_then(|(name, rules)| {
-                    Some(Self {
-                        rules: TimeZone::tzif(&name, &rules).ok()?,
-                        name: name.into(),
-                        is_region: true,
-                    })
+                let zone = database::find(name).map(|(name, rules)| Self {
+                    name: name.into(),
+                    rules,
+                    is_region: true,
                 });
                 known.insert(name.into(), zone.ok_or_else(|| unknown(name))?);
             }

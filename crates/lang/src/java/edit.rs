@@ -6,6 +6,7 @@ use super::machine::{UNITS, unit};
 use super::syntax::{Sort, lex};
 
 /// None unless the duration is a plain literal that sets nothing else.
+#[inline(never)] // See web/worker/parts.txt.
 pub fn set_length(text: &str, query: &Query, setting: Setting, value: Millis) -> Option<Edit> {
     let window = query.aggregation.as_ref()?.window?;
     let (inner, watermark) = (window.value, query.watermark);

@@ -17,6 +17,13 @@ const SEARCHED: usize = 10_000;
 
 impl Session {
     pub fn lower(&self, text: &str, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
+        if !self.blocks.is_empty() {
+            self.lower_blocks(text, scenario, diagnostics);
+        }
+    }
+
+    #[inline(never)] // See web/worker/parts.txt.
+    fn lower_blocks(&self, text: &str, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
         let sent =
             scenario.sends.iter().map(|send| send.topic).chain(scenario.generators.iter().map(|it| it.topic));
         let mut inputs = vec![false; scenario.topics.len()];

@@ -108,6 +108,7 @@ impl Session {
     }
 
     /// Types and functions count from here on, since native queries below may use them.
+    #[inline(never)] // See web/worker/parts.txt.
     fn take(&mut self, text: &str, statement: Statement, span: Span) -> Checked<()> {
         const MAX_DEFINITIONS: usize = 1000;
         if self.types.len() + self.functions.len() == MAX_DEFINITIONS {
@@ -140,6 +141,13 @@ impl Session {
     /// Adds what the statements say to the scenario.
     pub fn lower(&mut self, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
         scenario.sql = std::mem::take(&mut self.written);
+        if !self.statements.is_empty() {
+            self.plan(scenario, diagnostics);
+        }
+    }
+
+    #[inline(never)] // See web/worker/parts.txt.
+    fn plan(&mut self, scenario: &mut Scenario, diagnostics: &mut Vec<Diagnostic>) {
         let mut planner = Planner::new(scenario, &self.functions, diagnostics);
         let mut statements = self.statements.drain(..).filter(|_| !self.is_broken);
         match statements.try_for_each(|(statement, title)| planner.lower(statement, title)) {

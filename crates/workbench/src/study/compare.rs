@@ -87,6 +87,7 @@ impl Comparison {
         Self { contenders, verdict, difference }
     }
 
+    #[inline(never)] // See web/worker/parts.txt.
     pub fn view(&self, focus: &Focus) -> StudyView {
         let side = |Contender { name, query, session }: &Contender| {
             let view =

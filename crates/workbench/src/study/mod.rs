@@ -4,6 +4,8 @@ mod compare;
 mod silence;
 mod trade_off;
 
+use std::pin::Pin;
+
 use tideline_explain::Sentence;
 use tideline_lang::Parsed;
 use tideline_model::{Diagnostic, Evidence, Explanation, Focus, Scenario, Study, StudyView};
@@ -36,18 +38,26 @@ pub fn start_study(
     let text = text.into();
     Job::new(|pace| async move {
         let session = Produced::new(text, parsed, &pace).await?.session(&pace).await?;
-        let stage = session.stage(query);
-        let still = |view| Some(Findings::Still(Box::new(view)));
         let findings = match study {
+            Some(study) => Some(make(study, session.stage(query), &pace).await),
             None => None,
-            Some(_) if stage.query.is_none() => {
-                still(inconclusive(stage.narrator().nothing_to_study("study-no-query")))
-            }
-            Some(Study::Compare) => Some(Findings::Moving(Comparison::new(&stage, &pace).await.into())),
-            Some(Study::TradeOff) => still(trade_off::sweep(&stage, &pace).await),
-            Some(Study::Silence) => still(silence::suspects(&stage, &pace).await),
         };
         Ok(Studied { session, findings })
+    })
+}
+
+#[inline(never)] // See web/worker/parts.txt. Unboxed, the future would be inlined all the same.
+fn make<'a>(study: Study, stage: Stage<'a>, pace: &'a Pace) -> Pin<Box<dyn Future<Output = Findings> + 'a>> {
+    let still = |view| Findings::Still(Box::new(view));
+    Box::pin(async move {
+        match study {
+            _ if stage.query.is_none() => {
+                still(inconclusive(stage.narrator().nothing_to_study("study-no-query")))
+            }
+            Study::Compare => Findings::Moving(Comparison::new(&stage, pace).await.into()),
+            Study::TradeOff => still(trade_off::sweep(&stage, pace).await),
+            Study::Silence => still(silence::suspects(&stage, pace).await),
+        }
     })
 }
 

@@ -1,7 +1,6 @@
 //! The other end of `web/src/importer.ts`.
 
 use tideline_exchange::import::{Import, glimpse, import};
-use tideline_expr::annex::Annex;
 use tideline_model::{Preview, SCENARIO_SUFFIX, bundle, has_suffix};
 use tideline_protocol::{Imported, decode, encode};
 use wasm_bindgen::prelude::*;
@@ -21,7 +20,6 @@ extern "C" {
 
 #[wasm_bindgen(js_name = importDump)]
 pub fn import_dump(text: String, file_name: &str, settings: &[u8], observer: &Observer) {
-    Annex::LINKED.install();
     let imported = match has_suffix(file_name, SCENARIO_SUFFIX) {
         true => unbundle(&text, observer),
         false => convert(text, file_name, settings, observer),
@@ -35,8 +33,9 @@ fn unbundle(file: &str, observer: &Observer) -> Imported {
     Imported { preview: Preview::default(), scenario: Some(Ok(scenario.into())), files }
 }
 
+#[inline(never)] // See web/worker/parts.txt.
 fn convert(text: String, file_name: &str, settings: &[u8], observer: &Observer) -> Imported {
-    let settings = decode(settings).expect("the annex is of the page's release");
+    let settings = decode(settings).expect("the page and the worker are of one release");
     if let Some(preview) = glimpse(&text, &settings) {
         observer.imported(encode(&Imported { preview, scenario: None, files: Vec::new() }));
     }
