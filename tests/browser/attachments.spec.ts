@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import type { Page } from "@playwright/test";
 import { drop, loads } from "./dumps";
 import { expect, Playground, SITE, test, tideline } from "./playground";
@@ -38,7 +38,7 @@ test("an attachment stays with its draft, through a reload and a lesson, and goe
 
   await playground.choose("Early results in Jet");
   await playground.button("Lessons").click();
-  await playground.button(/^topic records/).click();
+  await playground.button(/^loads.records/).click();
   await expectRecords(playground, 5000);
 
   await playground.button("Lessons").click();
@@ -135,4 +135,17 @@ test("a scenario opens with the attachment that lay beside it, and a wrong one i
   await expect(page.getByRole("alert").first()).toContainText("this line is not a record");
   await drop(page, { "loads.records": "\ufeff1s a\r\n2s b\r\n", "loads.tide": "send t file=loads.records" });
   await expectRecords(playground, 2);
+});
+
+test("the offline page says that it lacks the attachment, and takes the saved scenario", async ({ playground, page, browser }, { outputDir }) => {
+  await attach(playground, 5000);
+  const saved = String(await playground.save("Scenario"));
+  mkdirSync(outputDir, { recursive: true });
+  writeFileSync(`${outputDir}/loads.html`, await playground.save("Page that runs offline"));
+  await expect(page.getByRole("alert").first()).toContainText("does not hold the attached records");
+  const offline = await new Playground(await browser.newPage({ offline: true })).open(`file://${outputDir}/loads.html`);
+  await expectUnattached(offline.page);
+  await drop(offline.page, { "loads.tide": saved });
+  await expectRecords(offline, 5000);
+  await offline.page.close();
 });

@@ -130,6 +130,11 @@ impl Column {
         }
         match (&mut *self, value) {
             (Self::Ints(ints), Value::Int(int)) => Rc::make_mut(ints).push(int),
+            (Self::Decimals(all, own), value)
+                if let Some((digits, _)) = value.as_scaled().filter(|(_, scale)| scale == own) =>
+            {
+                Rc::make_mut(all).push(digits)
+            }
             (Self::Truths(truths), Value::Bool(truth)) => Rc::make_mut(truths).push(truth),
             (Self::Mixed(values), value) => Rc::make_mut(values).push(value),
             (Self::Fields(columns), Value::Object(fields)) if have_same_names(columns, &fields) => {
@@ -149,6 +154,7 @@ impl Column {
     fn suiting(value: &Value) -> Self {
         match value {
             Value::Int(_) => Self::default(),
+            _ if let Some((_, scale)) = value.as_scaled() => Self::Decimals(Rc::default(), scale),
             Value::Bool(_) => Self::Truths(Rc::default()),
             Value::Object(fields) if !fields.is_empty() => {
                 Self::Fields(fields.iter().map(|(name, _)| (name.clone(), Self::default())).collect())
@@ -159,10 +165,10 @@ impl Column {
 
     pub fn reserve(&mut self, more: usize) {
         match self {
-            Self::Ints(ints) => Rc::make_mut(ints).reserve_exact(more),
+            Self::Ints(ints) | Self::Decimals(ints, _) => Rc::make_mut(ints).reserve_exact(more),
             Self::Mixed(values) => Rc::make_mut(values).reserve_exact(more),
             Self::Fields(fields) => fields.iter_mut().for_each(|(_, field)| field.reserve(more)),
-            Self::Decimals(..) | Self::Truths(_) | Self::Same(..) | Self::Parts(..) => {}
+            Self::Truths(_) | Self::Same(..) | Self::Parts(..) => {}
         }
     }
 

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use crate::action::{Action, Send};
 use crate::canvas;
 use crate::host::Host;
-use crate::state::State;
+use crate::state::{State, attachments_of};
 
 /// Pictures are saved at one width, whatever the screen.
 const WIDTH: u32 = 960;
@@ -50,8 +50,8 @@ pub fn text(host: &Host, state: &State, format: Format, content: &str) {
 
 /// The text, and after it the attachments that it names.
 pub fn scenario(host: &Host, state: &State) {
-    let named = state.attachments();
-    let files = host.attachments().files().into_iter().filter(|file| named.contains(&file.name()));
+    let named = attachments_of(&state.text);
+    let files = host.attachments().files().into_iter().filter(|file| named.contains(&&*file.name()));
     let attachments = files.flat_map(|file| [bundle::heading(&file.name()).into(), file.into()]);
     pieces(host, state, [JsValue::from(&state.text)].into_iter().chain(attachments).collect());
 }

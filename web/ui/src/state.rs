@@ -107,15 +107,6 @@ impl State {
         self.text.bytes().take(span.range().start).filter(|&byte| byte == b'\n').count() + 1
     }
 
-    /// The attachments that the text names, whether or not it runs.
-    pub fn attachments(&self) -> Vec<String> {
-        let name = |rest: &str| match rest.strip_prefix('"') {
-            Some(quoted) => quoted.split('"').next().map(String::from),
-            None => rest.split_whitespace().next().map(String::from),
-        };
-        self.text.split("file=").skip(1).filter_map(name).collect()
-    }
-
     /// A study has the word for as long as it is on show.
     pub fn why(&self) -> Option<&Explanation> {
         self.finding.as_ref().map(|finding| &finding.verdict).or(self.view.why.as_ref())
@@ -125,4 +116,13 @@ impl State {
     pub fn charts(&self) -> impl Iterator<Item = Chart> {
         Chart::ALL.into_iter().filter(|chart| chart.suits(&self.view))
     }
+}
+
+/// The attachments that a text names, whether or not it runs.
+pub fn attachments_of(text: &str) -> Vec<&str> {
+    let names = text.split("file=").skip(1).filter_map(|rest| match rest.strip_prefix('"') {
+        Some(quoted) => quoted.split('"').next(),
+        None => rest.split_whitespace().next(),
+    });
+    names.collect()
 }

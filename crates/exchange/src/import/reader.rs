@@ -171,6 +171,9 @@ impl<'a> Reader<'a> {
         let arrives = self.arrivals.as_ref().map_or(Ok(time), |arrivals| arrivals.read(&row, notes))?;
         let partition = whole(&of(&roles.partition, &row), "partition", MAX_PARTITIONS - 1)
             .map_err(|fault| fault.see(&[Partition, BadRows]))?;
+        if partition.is_none() && roles.partition.is_some() {
+            notes.row(at, "this has no partition, so its key picks one");
+        }
         let offset =
             whole(&of(&roles.offset, &row), "offset", MAX_OFFSET).map_err(|fault| fault.see(&[BadRows]))?;
         let key = of(&roles.key, &row);

@@ -22,8 +22,8 @@ const OFFSETS: &[&str] = &["offset", "rowoffset"];
 /// Words in a name.
 const ARRIVALS: &[&str] =
     &["arrival", "arrives", "arrived", "ingest", "ingested", "ingestion", "received", "processing"];
-const SUBJECTS: &[&str] =
-    &["user", "customer", "account", "sensor", "device", "station", "symbol", "key", "id", "name"];
+const SUBJECTS: &[&str] = &["user", "customer", "account", "sensor", "device", "station", "symbol"];
+const LABELS: &[&str] = &["key", "id", "name"];
 /// What the tools export beside a record, which no query can read.
 const METADATA: &[&str] = &[
     "tstype",
@@ -275,7 +275,8 @@ impl Casting<'_> {
         })
     }
 
-    /// What the rows are about, in a dump without keys. One that repeats is likelier than a row's own id.
+    /// What the rows are about, in a dump without keys. One that most rows have and whose name says so comes
+    /// first, and then one that repeats, which a row's own id does not.
     fn subject(&self, time: &TimeField, notes: &Notes) -> Option<Field> {
         let is_word = |text: &str| {
             !numbers::is_number(text) && !dates::is_date(text) && !["true", "false"].contains(&text)
@@ -284,12 +285,14 @@ impl Casting<'_> {
             let values: Vec<_> = field.values(self.sample).collect();
             let is_scalar = values.iter().all(|value| matches!(value, Value::Text(_) | Value::Int(_)));
             let repeats = values.iter().collect::<FxHashSet<_>>().len() < values.len();
-            let is_named = has_word(field, SUBJECTS);
+            let (is_subject, is_usual) = (has_word(field, SUBJECTS), values.len() * 2 > self.sample.len());
+            let is_named = is_subject || has_word(field, LABELS);
             let suits = is_scalar
                 && !values.is_empty()
                 && field.is_outer()
                 && !time.fields().any(|time| time == field);
-            (suits && (is_named || self.mostly(field, is_word))).then_some((repeats, is_named))
+            (suits && (is_named || self.mostly(field, is_word)))
+                .then_some((is_usual, is_subject, repeats, is_named))
         };
         let (_, field) = self
             .fields

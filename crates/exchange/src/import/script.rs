@@ -73,7 +73,7 @@ impl Script {
         let preamble = if records.has_arrivals {
             ""
         } else {
-            "# The dump has no arrival times. Each record is assumed to arrive at its event\n# time, or right after the line above it if that is later.\n"
+            "# The dump has no arrival times. Each record\n# is assumed to arrive at its event time, or\n# right after the line above it, if later.\n"
         };
         Ok(Self { preamble, blocks, query, records, notation })
     }

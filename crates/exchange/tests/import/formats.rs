@@ -179,3 +179,10 @@ fn any_key_or_value_stays_what_it_is() {
         assert_eq!(records(&dump, ""), [format!("0 {json} {json} p0")]);
     }
 }
+
+#[test]
+fn a_tools_last_words_may_have_unbreakable_spaces() {
+    let dump =
+        format!("CreateTime:{DAY}\tvan\t1\nProcessed\u{a0}a\u{a0}total\u{a0}of\u{a0}1\u{a0}messages\n");
+    assert_eq!(records(&dump, ""), [r#"0 "van" 1 p0"#]);
+}

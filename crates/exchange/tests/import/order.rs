@@ -55,3 +55,8 @@ fn offsets_of_unknown_partitions_do_not_reorder_anything() {
     assert_eq!(arrivals(&dump, ""), [(1, 1), (2, 2), (3, 3)]);
     assert_noted(&dump, "", "the offsets are left out");
 }
+
+#[test]
+fn a_row_without_its_partition_is_named() {
+    assert_noted("ts,key,partition\n5,a,1\n6,b,\n", "", "line 3 (`6,b,`): this has no partition");
+}

@@ -73,3 +73,21 @@ fn a_long_dump_is_glimpsed_first_and_its_progress_only_rises() {
     assert!(told.borrow().len() > 3 && told.borrow().is_sorted());
     assert_eq!(glimpse(&dump[..5000], &settings), None);
 }
+
+#[test]
+fn the_default_key_does_not_depend_on_the_order_of_the_columns() {
+    let rows = [
+        ["time", "order_id", "note", "customer", "country"],
+        ["2026-03-04 00:00", "o1", "gift", "ann", "NO"],
+        ["2026-03-04 00:01", "o2", "gift", "bo", "NO"],
+        ["2026-03-04 00:02", "o3", "", "cy", "SE"],
+        ["2026-03-04 00:03", "o4", "", "di", "SE"],
+    ];
+    for (columns, key) in
+        [([0, 1, 2, 3, 4], "customer"), ([4, 3, 2, 1, 0], "customer"), ([2, 2, 1, 4, 0], "country")]
+    {
+        let dump: String =
+            rows.iter().map(|row| columns.map(|column| row[column]).join(",") + "\n").collect();
+        assert_noted(&dump, "", &format!("no field is named `key`, so `{key}`"));
+    }
+}

@@ -264,7 +264,7 @@ impl<'a> Parser<'a> {
         let mut line = self.line(form, words);
         let is_twin =
             |(seen, _): &(&Form, Span)| seen.within == form.within && seen.first_word() == form.first_word();
-        match self.seen.iter().any(is_twin) {
+        match self.seen.iter().any(|seen| std::ptr::eq(seen.0, form) || is_twin(seen)) {
             true if !form.repeats => {
                 let error = Diagnostic::error(words, format!("`{}` is given twice", form.first_word()));
                 self.report(error.with_hint("keep one of the two lines"));

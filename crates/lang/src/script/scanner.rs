@@ -55,8 +55,9 @@ fn ends_line(c: char) -> bool {
     c == '\n' || c == '\r'
 }
 
+#[inline(always)]
 fn is_space(c: char) -> bool {
-    c.is_whitespace() || c == '\u{feff}'
+    !matches!(c, '!'..='~') && (c == ' ' || c.is_whitespace() || c == '\u{feff}')
 }
 
 impl<'a> Scanner<'a> {
@@ -73,13 +74,31 @@ impl<'a> Scanner<'a> {
         Word { text: &self.text[self.at - length..self.at], span: Span::new(self.at - length, self.at) }
     }
 
+    /// Goes by bytes while they are ASCII, since an attachment has hundreds of millions.
+    fn skip_until(&mut self, mut stop: impl FnMut(char) -> bool) {
+        while let Some(&byte) = self.text.as_bytes().get(self.at) {
+            let next =
+                if byte.is_ascii() { byte.into() } else { self.rest().chars().next().unwrap_or_default() };
+            if stop(next) {
+                return;
+            }
+            self.at += if byte.is_ascii() { 1 } else { next.len_utf8() };
+        }
+    }
+
     fn take_until(&mut self, stop: impl FnMut(char) -> bool) -> Word<'a> {
-        self.take(self.rest().find(stop).unwrap_or(self.rest().len()))
+        let start = self.at;
+        self.skip_until(stop);
+        Word { text: &self.text[start..self.at], span: Span::new(start, self.at) }
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
     }
 
     /// Moves to the next thing written, on any line. False at the end of the text.
     pub fn skip_blank_lines(&mut self) -> bool {
-        self.take_until(|c| !is_space(c));
+        self.skip_until(|c| !is_space(c));
         self.at < self.text.len()
     }
 
@@ -89,8 +108,8 @@ impl<'a> Scanner<'a> {
 
     /// Moves to the next thing on this line. False if that is its end or a comment.
     fn has_more(&mut self) -> bool {
-        self.take_until(|c| ends_line(c) || !is_space(c));
-        self.rest().starts_with(|c| c != '#' && !ends_line(c))
+        self.skip_until(|c| ends_line(c) || !is_space(c));
+        !matches!(self.peek(), None | Some(b'#' | b'\n' | b'\r'))
     }
 
     /// The next word, up to a space or `=`.
@@ -103,7 +122,7 @@ impl<'a> Scanner<'a> {
         self.at = ahead.has_more().then_some(ahead.at)?;
         let may_be_name = self.rest().starts_with(|c: char| c.is_alphabetic() || c == '_');
         let name = may_be_name.then(|| ahead.bare()).flatten();
-        let Some(name) = name.filter(|_| ahead.has_more() && ahead.rest().starts_with('=')) else {
+        let Some(name) = name.filter(|_| ahead.has_more() && ahead.peek() == Some(b'=')) else {
             return Some(self.value(None));
         };
         self.at = ahead.at + 1;
@@ -115,11 +134,12 @@ impl<'a> Scanner<'a> {
     }
 
     fn value(&mut self, name: Option<Word<'a>>) -> Result<Item<'a>, Diagnostic> {
-        if self.rest().starts_with(['\'', '‘', '“', '„', '«']) {
+        let first = self.rest().chars().next();
+        if let Some('\'' | '‘' | '“' | '„' | '«') = first {
             let error = Diagnostic::error(self.rest_of_line().span, "these quotes are not JSON's");
             return Err(error.with_hint("put text between straight double quotes: \"a b\""));
         }
-        if !self.rest().starts_with(['"', '{', '[']) {
+        if !matches!(first, Some('"' | '{' | '[')) {
             return Ok(Item { name, word: self.take_until(is_space), json: None });
         }
         match Value::json_prefix(self.rest()) {

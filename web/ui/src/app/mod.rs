@@ -321,12 +321,17 @@ impl App {
         self.refocus(|focus| focus.lanes = lanes);
     }
 
-    fn save(&self, format: Format) {
+    fn save(&mut self, format: Format) {
         match format {
             Format::Svg => save::svg(&self.host, &self.state),
             Format::Png => save::png(&self.host, &self.state),
             Format::Scenario => save::scenario(&self.host, &self.state),
-            Format::Page => save::page(&self.host, &self.state, self.send.clone()),
+            Format::Page => {
+                save::page(&self.host, &self.state, self.send.clone());
+                if !self.host.attachments().files().is_empty() {
+                    self.decline("page-packed-bare");
+                }
+            }
             Format::Results(printout) => self.engine.send(&Request::Print(printout)),
         }
     }

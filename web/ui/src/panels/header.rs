@@ -12,7 +12,7 @@ use crate::drafts::{Draft, Work};
 use crate::host::window;
 use crate::import::Importer;
 use crate::save::Format;
-use crate::state::State;
+use crate::state::{State, attachments_of};
 use crate::words::{self, word};
 
 pub fn view(state: &State, send: &Send) -> Html {
@@ -27,7 +27,7 @@ pub fn view(state: &State, send: &Send) -> Html {
             {engines(state, send)}
             <div class="actions">
                 {help(state)}
-                <Importer face={face(state, Icon::Import, "import")} inbox={state.inbox.clone()} send={send.clone()} wanted={state.attachments()} />
+                <Importer face={face(state, Icon::Import, "import")} inbox={state.inbox.clone()} send={send.clone()} wanted={Vec::from_iter(attachments_of(&state.text).into_iter().map(String::from))} />
                 {menu_button(state, "save", Icon::Save, "page-save")}
                 <ul id="save" popover="auto">
                     {for Format::ALL.map(|format| html! {
@@ -112,9 +112,10 @@ fn help(state: &State) -> Html {
     }
 }
 
-/// A name for a text that has not been parsed: its title as written, or else its first line.
+/// A name for a text that has not been parsed: its title as written, or else its attachment or its first line.
 fn title_of(text: &str) -> &str {
     let titled = text.lines().find_map(|line| line.strip_prefix("title ")?.split('"').nth(1));
+    let titled = titled.or_else(|| attachments_of(text).first().copied());
     titled.or_else(|| text.lines().find(|line| !line.trim().is_empty())).unwrap_or(word("page-untitled"))
 }
 

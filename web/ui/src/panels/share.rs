@@ -6,7 +6,7 @@ use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use crate::action::{Action, Send, on};
-use crate::state::State;
+use crate::state::{State, attachments_of};
 use crate::words::{self, word};
 
 /// How many lines of the shared text are shown.
@@ -26,8 +26,9 @@ pub fn view(state: &State, send: &Send) -> Html {
     let Sharing { link: made, redaction, disclosure, is_busy } = &state.sharing;
     let progress = html! { <progress aria-label={word("share-working")} hidden={!is_busy} /> };
     let Some(made) = made else { return progress };
-    let has_files =
-        disclosure.as_ref().map_or_else(|| !state.attachments().is_empty(), |it| !it.files.is_empty());
+    let has_files = disclosure
+        .as_ref()
+        .map_or_else(|| !attachments_of(&state.text).is_empty(), |it| !it.files.is_empty());
     let is_long = !made.as_ref().is_ok_and(|link| link.len() <= SAFE_LENGTH);
     html! {
         <>

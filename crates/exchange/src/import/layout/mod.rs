@@ -101,7 +101,12 @@ fn is_chatter(line: &str) -> bool {
     ];
     let line = line.trim_start_matches("^C");
     let is_log = line.starts_with("[20") && line.get(5..6) == Some("-");
-    line.is_empty() || is_log || STARTS.iter().any(|start| line.starts_with(start))
+    // A chat or a web page may have made its spaces unbreakable.
+    let starts = |start: &&str| {
+        let mut letters = line.chars().map(|c| if c == '\u{a0}' { ' ' } else { c });
+        start.chars().all(|c| letters.next() == Some(c))
+    };
+    line.is_empty() || is_log || STARTS.iter().any(starts)
 }
 
 /// A record's value as a tool printed it: JSON if it reads as such, and otherwise text.
