@@ -1,11 +1,12 @@
 //! Cuts a Wasm module into a main piece and parts that load on first use, and leaves out what only a panic needs.
-//! `docs/download.md` describes the scheme, and `web/shrink.mjs` runs this.
+//! `docs/download.md` describes the scheme, and `web/bundle.mjs` runs this.
 
 mod manifest;
 mod module;
 mod order;
 mod plan;
 mod pointers;
+mod renumber;
 mod write;
 
 use std::fs;
@@ -25,7 +26,9 @@ usage: tideline-split LINKED MODULE [MANIFEST]
 
   LINKED     what the linker wrote, with --emit-relocs
   MODULE     what wasm-bindgen made of that, with --no-demangle; it is replaced, and its parts go beside it
-  MANIFEST   the functions at which each part begins";
+  MANIFEST   the functions at which each part begins
+
+With KEEP_NAMES set, the functions keep their names, for a profile of time or size.";
 
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -47,7 +50,7 @@ fn main() -> Result<()> {
     let file = |name: &str| format!("part-{name}-{:08x}.wasm", release.finish() as u32);
     let files: Vec<String> = parts.names().map(file).collect();
 
-    let writer = Writer::new(&module, &plan);
+    let writer = Writer::new(&module, &plan, std::env::var_os("KEEP_NAMES").is_some());
     fs::write(path, writer.main(&files)?)?;
     for (part, file) in plan.parts.iter().zip(&files) {
         fs::write(Path::new(path).with_file_name(file), writer.part(part)?)?;

@@ -23,8 +23,6 @@ pub struct Module<'a> {
     /// The function at each place of the first table.
     pub slots: BTreeMap<u32, u32>,
     pub segments: Vec<Segment<'a>>,
-    /// Tells wasm-opt which instructions it may use.
-    pub features: &'a [u8],
 }
 
 #[derive(Default)]
@@ -113,9 +111,6 @@ impl<'a> Module<'a> {
                     });
                 }
             }
-            Payload::CustomSection(section) if section.name() == "target_features" => {
-                self.features = section.data();
-            }
             Payload::CustomSection(section) => {
                 let KnownCustom::Name(names) = section.as_known() else { return Ok(()) };
                 for names in names {
@@ -131,6 +126,10 @@ impl<'a> Module<'a> {
             payload => ensure!(!matches!(payload, Payload::TagSection(_)), "panics must abort"),
         }
         Ok(())
+    }
+
+    pub fn parameters(&self, function: u32) -> u32 {
+        self.types[self.functions[function as usize].ty as usize].params().len() as u32
     }
 
     pub fn exported_function(&self, name: &str) -> Result<u32> {

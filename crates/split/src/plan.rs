@@ -21,8 +21,16 @@ pub struct Piece {
 pub struct Plan {
     pub main: Piece,
     pub parts: Vec<Piece>,
-    /// Each function of a part that is used outside it, and that part. The main piece has a stub for each.
-    pub entries: Vec<(u32, usize)>,
+    pub entries: Vec<Entry>,
+}
+
+/// A function of a part that is used outside it. The main piece has a stub for it.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub function: u32,
+    pub part: usize,
+    /// A new place at the end of the table, which is empty until the part is loaded.
+    pub slot: u32,
 }
 
 impl Plan {
@@ -40,7 +48,9 @@ impl Plan {
                 wanted.extend(&parts[part].borrowed);
             }
         }
-        Ok(Self { main, parts, entries: entries.into_iter().collect() })
+        let entries = entries.into_iter().zip(module.tables[0].initial as u32..);
+        let entries = entries.map(|((function, part), slot)| Entry { function, part, slot }).collect();
+        Ok(Self { main, parts, entries })
     }
 }
 

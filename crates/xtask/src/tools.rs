@@ -37,9 +37,8 @@ impl Workshop {
             None => cache.join("builds").join(fingerprint(root)),
         };
         let tools = cache.join("tools");
-        let ours = [tools.join("bin"), root.join("web/node_modules/.bin")];
         shell.change_dir(root);
-        shell.set_var("PATH", env::join_paths(ours.into_iter().chain(search_path()))?);
+        shell.set_var("PATH", env::join_paths([tools.join("bin")].into_iter().chain(search_path()))?);
         shell.set_var("CARGO_TARGET_DIR", &target);
         Ok(Self { shell, target, tools })
     }
