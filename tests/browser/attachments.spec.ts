@@ -35,6 +35,9 @@ test("an attachment stays with its draft, through a reload and a lesson, and goe
   await expectStored(page, 1);
   await page.reload();
   await expectRecords(playground, 5000);
+  await playground.button("Share").click();
+  await expect(page.getByLabel("Drop the fields that nothing reads")).toBeChecked();
+  await page.keyboard.press("Escape");
 
   await playground.choose("Early results in Jet");
   await playground.button("Lessons").click();

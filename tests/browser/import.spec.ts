@@ -66,6 +66,19 @@ test("a dump is picked or pasted, and other text goes to the editor", async ({ p
   await expect(playground.editor).toContainText("# ts, time");
 });
 
+test("a scenario that is long for a link is saved as a file, as it was to be shared", async ({ playground, page }) => {
+  await drop(page, { "loads.csv": loads(1500) });
+  await accept(playground);
+  await playground.expectCount("1500 read");
+  await playground.button("Share").click();
+  await expect(page.locator("#share")).toContainText("This link is long");
+  const download = page.waitForEvent("download");
+  await playground.button("Save it as a file").click();
+  const saved = tideline(["run", await (await download).path(), "--format", "json"]);
+  expect(saved).toContain("van-6");
+  expect(saved).not.toContain("Zoe");
+});
+
 test("a long import or run is cancelled, the text is intact, and the next edit runs", async ({ playground, page }) => {
   await playground.write('title "Mine"');
   await drop(page, { "loads.csv": loads(400_000) });

@@ -79,7 +79,14 @@ impl Import {
         }
         match &self.output {
             Some(path) => save(&script, path),
-            None => Ok(write(script.whole(), out)?),
+            None => {
+                if script.is_large() {
+                    tell(
+                        "note: with -o FILE.tide these records go to an attachment, which is quicker to run and edit",
+                    );
+                }
+                Ok(write(script.whole(), out)?)
+            }
         }
     }
 

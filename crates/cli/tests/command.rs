@@ -189,6 +189,7 @@ fn an_attachment_is_read_only_from_beside_a_scenario_file() {
     let file = folder.join("loads.tide");
     let file = file.to_str().unwrap();
     let dump = format!("ts,key\n{}", "5,a\n".repeat(2001));
+    assert!(finish(spawn(&["import", "-"], &dump)).err.contains("with -o FILE.tide"));
     tideline(&["import", "-", "-o", file], &dump);
     assert!(tideline(&["run", file, "--format", "csv"], "").contains(",2001"));
     assert!(finish(spawn(&["import", "-", "-o", file], &dump)).err.contains("exists"));

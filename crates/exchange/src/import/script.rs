@@ -78,7 +78,7 @@ impl Script {
         Ok(Self { preamble, blocks, query, records, notation })
     }
 
-    fn is_large(&self) -> bool {
+    pub fn is_large(&self) -> bool {
         let lines = || self.blocks.iter().flat_map(|block| self.lines(block));
         self.records.list.len() > MOST_RECORDS_IN_TEXT
             || lines().map(|piece| piece.len()).sum::<usize>() > MOST_BYTES_IN_TEXT

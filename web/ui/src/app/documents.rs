@@ -79,11 +79,17 @@ impl App {
             self.turn_to(&Work::new(text), None);
             self.begin(text);
         }
-        // These are real records, so what is shared leaves out what it can unless asked.
-        self.state.sharing.redaction.fields |= matches!(scenario, Some(Taken::Imported(_)));
         self.state.inbox.attach(files);
+        if matches!(scenario, Some(Taken::Imported(_))) || !self.host.attachments().ids().is_empty() {
+            self.share_sparingly();
+        }
         self.save_draft();
         self.run();
+    }
+
+    /// Real records lose what they can when they are shared, unless the user asks otherwise.
+    fn share_sparingly(&mut self) {
+        self.state.sharing.redaction.fields = true;
     }
 
     pub(super) fn delete_draft(&mut self, key: &str) {
@@ -145,6 +151,7 @@ impl App {
         self.begin(&text);
         if !attachments.is_empty() {
             self.is_restoring = true;
+            self.share_sparingly();
             let send = self.send.clone();
             self.host
                 .attachments()
