@@ -58,6 +58,13 @@ impl Value {
         Ok((reader.value(raw, 0)?, reader.offset(raw.get()) + raw.get().len()))
     }
 
+    /// The fields of the object that is all of `text`, each with its JSON still unread.
+    pub fn json_fields(text: &str) -> Option<Vec<(Cow<'_, str>, &str)>> {
+        let reader = Reader { text };
+        let Fields(fields) = serde_json::from_str(text).ok()?;
+        fields.into_iter().map(|(name, item)| Some((reader.string(name).ok()?, item.get()))).collect()
+    }
+
     pub fn to_json(&self) -> String {
         let mut json = String::new();
         self.write_json(&mut json);

@@ -186,3 +186,10 @@ fn a_tools_last_words_may_have_unbreakable_spaces() {
         format!("CreateTime:{DAY}\tvan\t1\nProcessed\u{a0}a\u{a0}total\u{a0}of\u{a0}1\u{a0}messages\n");
     assert_eq!(records(&dump, ""), [r#"0 "van" 1 p0"#]);
 }
+
+#[test]
+fn a_listed_record_is_refused_by_its_own_line() {
+    let dump = format!("{{\"data\": [\n{{\"ts\": {DAY}}},\n{{\"kg\": 1}}\n], \"next\": {{\"page\": 2}}}}");
+    assert!(refusal(&dump, "").starts_with("line 3: this row has no `ts`"));
+    assert_eq!(records(&dump, "bad-rows=skip").len(), 1);
+}

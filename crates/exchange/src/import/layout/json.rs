@@ -14,30 +14,18 @@ pub fn starts(line: &str) -> bool {
     line.starts_with(['{', '['])
 }
 
-pub fn pieces(text: &str) -> impl Iterator<Item = (usize, Content)> {
+pub fn pieces(mut text: &str) -> impl Iterator<Item = (usize, Content)> {
     let (mut at, mut has_begun) = (0, false);
-    let mut listed = Vec::new().into_iter();
     std::iter::from_fn(move || {
-        if let Some(piece) = listed.next() {
-            return Some(piece);
+        let mut rest = next_piece(&text[at..]);
+        if let Some(list) = (!has_begun).then(|| list(rest)).flatten() {
+            text = &text[..list.as_ptr().addr() - text.as_ptr().addr() + list.len()];
+            rest = next_piece(list);
         }
-        let ahead = text[at..].trim_start_matches(|c| is_space(c) || c == ',' || c == ']');
-        let rest = if ahead.starts_with("[20") {
-            ahead
-        } else {
-            ahead.trim_start_matches(|c| is_space(c) || "[],".contains(c))
-        };
         let start = text.len() - rest.len();
         let (content, length) = match rest.chars().next()? {
             '{' => match Value::json_prefix(rest) {
-                Ok((object, length)) => {
-                    let is_alone = !has_begun && rest[length..].trim_start().is_empty();
-                    if let Some(items) = is_alone.then(|| list(&object)).flatten() {
-                        listed = Vec::from_iter(items.iter().map(|item| (start, Content::Row(row(item)))))
-                            .into_iter();
-                    }
-                    (listed.next().map_or_else(|| Content::Row(row(&object)), |(_, first)| first), length)
-                }
+                Ok((object, length)) => (Content::Row(row(&object)), length),
                 Err(error) => (
                     Content::Broken(format!(
                         "the JSON that starts here is not valid at {}: {error}",
@@ -57,17 +45,26 @@ pub fn pieces(text: &str) -> impl Iterator<Item = (usize, Content)> {
     })
 }
 
-/// The records of an object that only wraps them.
-fn list(object: &Value) -> Option<&[Value]> {
-    let is_object = |item: &Value| matches!(item, Value::Object(_));
-    let Value::Object(fields) = object else { return None };
+/// Skips what stands between the items of an array. A line of a log starts with a bracket too.
+fn next_piece(text: &str) -> &str {
+    let ahead = text.trim_start_matches(|c| is_space(c) || c == ',' || c == ']');
+    if ahead.starts_with("[20") {
+        ahead
+    } else {
+        ahead.trim_start_matches(|c| is_space(c) || "[],".contains(c))
+    }
+}
+
+/// The array of records, if the text is one object that only wraps them.
+fn list(text: &str) -> Option<&str> {
+    let fields = Value::json_fields(text.trim_end())?;
     let has_time = fields
         .iter()
         .any(|(name, _)| ["timestamp", "ts", "time"].iter().any(|time| name.eq_ignore_ascii_case(time)));
-    LISTS.iter().filter(|_| !has_time).find_map(|name| match object.field(name)? {
-        Value::Array(items) if !items.is_empty() && items.iter().all(is_object) => Some(&**items),
-        _ => None,
-    })
+    let is_list =
+        |json: &&str| json.strip_prefix('[').is_some_and(|items| items.trim_start().starts_with('{'));
+    let named = |name: &&str| fields.iter().rfind(|(known, _)| known == name).map(|&(_, json)| json);
+    LISTS.iter().filter(|_| !has_time).filter_map(named).find(is_list)
 }
 
 /// Where the next object starts a line, from the line on which reading failed.
