@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import type { Browser } from "@playwright/test";
 import { expect, SITE, test } from "../browser/playground";
 import { emptyPage, median, report, RUNS, timeDuckDb, type WorkerModule } from "./measure";
-import { input, KAFKA_CHECKSUM, PASTED, query, RECORDS, WORKLOADS } from "./workload";
+import { input, pasted, query, RECORDS, WORKLOADS } from "./workload";
 
 const millionsASecond = (milliseconds: number) => RECORDS / milliseconds / 1000;
 
@@ -50,13 +50,17 @@ test("throughput", async ({ browser }) => {
   if (process.env.FIGURES) writeFileSync(process.env.FIGURES, JSON.stringify(figures));
 });
 
-test("tumbling under other presets, and as pasted code", async ({ browser }) => {
-  const { tumbling } = WORKLOADS;
-  const presets = ["flink", "jet", "wall-clock", "kafka-streams"].map((engine) => [engine, query(tumbling, engine)] as const);
-  for (const [name, text] of [...presets, ...Object.entries(PASTED)]) {
-    const { time, checksum } = await timeTideline(browser, text);
-    report(name, { tideline: millionsASecond(time) }, `million records a second, ${checksum[0] ?? 0} results`);
-    const isKafka = name === "kafka-streams" || name in PASTED;
-    expect.soft(checksum, name).toEqual(isKafka ? KAFKA_CHECKSUM : tumbling.checksum);
+test("under other presets, and as pasted code", async ({ browser }) => {
+  for (const [name, workload] of Object.entries(WORKLOADS)) {
+    const presets = ["flink", "jet", "wall-clock", "kafka-streams"].map((engine) => [engine, query(workload, engine)] as const);
+    const [rates, checksums]: [Record<string, number>, Record<string, number[]>] = [{}, {}];
+    for (const [form, text] of [...presets, ...Object.entries(pasted(workload))]) {
+      const { time, checksum } = await timeTideline(browser, text);
+      [rates[form], checksums[form]] = [millionsASecond(time), checksum];
+    }
+    report(name, rates, "million records a second");
+    // The oracle checks the presets of Jet and Kafka Streams against those engines.
+    expect.soft([checksums.ksqldb, checksums.java], name).toEqual([checksums["kafka-streams"], checksums["kafka-streams"]]);
+    expect.soft(checksums["wall-clock"]?.[1], name).toBe(workload.checksum[1]);
   }
 });

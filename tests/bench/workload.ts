@@ -4,6 +4,9 @@ export const RECORDS = 5_000_000;
 
 export interface Workload {
   window: string;
+  /** The window of Kafka Streams as ksqlDB and Java write it. */
+  ksqldb: string;
+  java: string;
   sql: string;
   /** How many results there are, and their sum. */
   checksum: [number, number];
@@ -12,17 +15,23 @@ export interface Workload {
 export const WORKLOADS: Record<"tumbling" | "hopping" | "session", Workload> = {
   tumbling: {
     window: "tumbling size=10s",
+    ksqldb: "TUMBLING (SIZE 10 SECONDS",
+    java: "TimeWindows.ofSizeAndGrace(Duration.ofSeconds(10), Duration.ofMillis(500))",
     sql: "SELECT key, time // 10000 AS pane, sum(value)::BIGINT AS total FROM input GROUP BY ALL",
     checksum: [500_251, 247_500_000],
   },
   hopping: {
     window: "hopping size=60s advance=5s",
+    ksqldb: "HOPPING (SIZE 60 SECONDS, ADVANCE BY 5 SECONDS",
+    java: "TimeWindows.ofSizeAndGrace(Duration.ofSeconds(60), Duration.ofMillis(500)).advanceBy(Duration.ofSeconds(5))",
     sql: `WITH panes AS (SELECT key, time // 5000 AS pane, sum(value)::BIGINT AS part FROM input GROUP BY ALL)
           SELECT key, pane - hop AS start, sum(part)::BIGINT AS total FROM panes, range(12) hops(hop) GROUP BY ALL`,
     checksum: [1_011_251, 2_970_000_000],
   },
   session: {
     window: "session gap=900ms",
+    ksqldb: "SESSION (900 MILLISECONDS",
+    java: "SessionWindows.ofInactivityGapAndGrace(Duration.ofMillis(900), Duration.ofMillis(500))",
     sql: `WITH gaps AS (SELECT *, (time - lag(time) OVER (PARTITION BY key ORDER BY time) > 900)::INT AS opens FROM input),
                runs AS (SELECT *, sum(opens) OVER (PARTITION BY key ORDER BY time ROWS UNBOUNDED PRECEDING) AS run FROM gaps)
           SELECT key, min(time), max(time), sum(value)::BIGINT AS total FROM runs GROUP BY key, coalesce(run, 0)`,
@@ -47,21 +56,20 @@ export function query({ window }: Workload, engine = "flink"): string {
   watermark every=record lag=0.5s`;
 }
 
-/** The end of the input does not close the last two tumbling windows in Kafka Streams. */
-export const KAFKA_CHECKSUM = [499_000, 246_991_647];
-
-/** The tumbling query on Kafka Streams, as people paste it. */
-export const PASTED = {
-  ksqldb: `CREATE STREAM input (name STRING KEY, amount BIGINT) WITH (kafka_topic='input', format='JSON', wrap_single_value=false);
-           CREATE TABLE totals AS SELECT name, SUM(amount) AS total FROM input
-           WINDOW TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 500 MILLISECONDS) GROUP BY name EMIT FINAL;`,
-  java: `java totals {
-           builder.stream("input", Consumed.with(Serdes.String(), Serdes.Long())).groupByKey()
-               .windowedBy(TimeWindows.ofSizeAndGrace(Duration.ofSeconds(10), Duration.ofMillis(500)))
-               .emitStrategy(EmitStrategy.onWindowClose())
-               .reduce(Long::sum).toStream().to("totals");
-         }`,
-};
+/** The query on Kafka Streams, as people paste it. */
+export function pasted({ ksqldb, java }: Workload): Record<string, string> {
+  return {
+    ksqldb: `CREATE STREAM input (name STRING KEY, amount BIGINT) WITH (kafka_topic='input', format='JSON', wrap_single_value=false);
+             CREATE TABLE totals AS SELECT name, SUM(amount) AS total FROM input
+             WINDOW ${ksqldb}, GRACE PERIOD 500 MILLISECONDS) GROUP BY name EMIT FINAL;`,
+    java: `java totals {
+             builder.stream("input", Consumed.with(Serdes.String(), Serdes.Long())).groupByKey()
+                 .windowedBy(${java})
+                 .emitStrategy(EmitStrategy.onWindowClose())
+                 .reduce(Long::sum).toStream().to("totals");
+           }`,
+  };
+}
 
 /** Tideline interns its keys as it makes the records, so DuckDB is given them as an enum. */
 export function table(records: number): string {

@@ -151,17 +151,18 @@ impl<A: Aggregate> Operator<A> {
     }
 
     /// Does what `accept` would for the events up to the first that is not part of the lull, and gives their
-    /// number and their latest timestamp. Each comes with a time: none meets a later one than the latest so far.
-    /// The caller then moves time and fires as it would have between them.
+    /// number and their latest timestamp. Each comes with a time, and meets none later than `promised` or the
+    /// latest of those so far. The caller then moves time and fires as it would have between them.
     #[inline]
     pub fn absorb(
         &mut self,
         lull: &Lull,
+        promised: Millis,
         events: impl Iterator<Item = (Event<A::Input>, Millis)>,
     ) -> (usize, Millis) {
         let (Range { start, end }, context) = (lull.timestamps.clone(), &mut self.context);
         let events = events.take_while(move |(event, _)| start <= event.time && event.time < end);
-        let (mut time, leeway) = (context.time, lull.leeway.unwrap_or(0));
+        let (mut time, leeway) = (context.time.max(promised), lull.leeway.unwrap_or(0));
         let punctual = move |(event, met): (Event<A::Input>, Millis)| {
             time = time.max(met);
             (event.time + leeway > time).then_some(event)

@@ -116,18 +116,14 @@ impl Watermarks {
         news
     }
 
-    /// With one split: how far the value follows behind the timestamps, if it does so at once.
-    pub fn follows_by(&self) -> Option<Millis> {
-        self.rules.period.is_none().then_some(self.rules.behind)
-    }
-
-    /// With one split: the value once it has observed this timestamp.
-    pub fn value_after(&self, timestamp: Millis) -> Millis {
-        self.follows_by().map_or(DAWN, |behind| floor(timestamp - behind, self.rules.stride)).max(self.value)
+    /// With one split: no tick takes the value further than this, until a later timestamp comes.
+    #[inline]
+    pub fn promised(&self) -> Millis {
+        self.splits[0].largest - self.rules.behind
     }
 
     /// The tick at which what is observed at this time will be published, if that waits for one.
-    pub fn next_publication(&self, clock: Millis) -> Millis {
+    fn next_publication(&self, clock: Millis) -> Millis {
         self.rules.period.map_or(NEVER, |period| next_tick(self.start, period, clock))
     }
 
@@ -171,19 +167,22 @@ impl Watermarks {
     }
 
     pub fn tick(&mut self, clock: Millis) {
-        let mut changed = Vec::new();
-        if clock >= self.next_publication {
+        // The splits that change join the list of those that wait, which is left as it was or empty.
+        let mut changed = core::mem::take(&mut self.unpublished);
+        let waiting = if clock >= self.next_publication { 0 } else { changed.len() };
+        if waiting == 0 {
             self.next_publication = NEVER;
-            changed = core::mem::take(&mut self.unpublished);
             changed.iter().for_each(|&index| self.publish(index));
         }
         if clock >= self.next_idle_check {
             self.next_idle_check = NEVER;
             changed.extend((0..self.splits.len()).filter(|&index| self.falls_idle(index, clock)));
         }
-        let mut subtasks: Vec<_> = changed.into_iter().map(|index| self.splits[index].subtask).collect();
-        subtasks.arrange();
-        subtasks.into_iter().for_each(|subtask| self.settle(subtask));
+        if self.subtasks.len() > 1 {
+            changed[waiting..].arrange_by_key(|&index| self.splits[index].subtask);
+        }
+        changed.drain(waiting..).for_each(|index| self.settle(self.splits[index].subtask));
+        self.unpublished = changed;
     }
 
     /// When a split goes idle if it stays silent.

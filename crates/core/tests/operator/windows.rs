@@ -91,7 +91,7 @@ where
             let rest = input..stream.records.len().min(input.next_multiple_of(16) + 1);
             let rest = rest.take_while(|&next| watermark(next) < lull.until);
             let events = rest.map(|next| (event(next), next.checked_sub(1).map_or(DAWN, watermark)));
-            let (count, latest) = operator.absorb(&lull, events);
+            let (count, latest) = operator.absorb(&lull, DAWN, events);
             operator.foresee(latest - stream.lag);
             absorbed = input + count;
         }

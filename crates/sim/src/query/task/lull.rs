@@ -1,6 +1,6 @@
 //! Stretches of records that the operator takes in a tight loop, after which time is told only what matters.
 
-use tideline_core::{END_OF_TIME, Event, Lull, Millis, NEVER};
+use tideline_core::{DAWN, Event, Lull, Millis, NEVER, WatermarkRules, Watermarks, floor, next_tick};
 
 use super::source::Batch;
 use super::{Halt, Outlet, Task};
@@ -8,6 +8,15 @@ use crate::NULL_KEY;
 use crate::preset::Timekeeping;
 use crate::query::feed::BYPASS;
 use crate::query::fold::Fold;
+
+/// The records that a lull has taken.
+struct Absorbed<'a> {
+    /// The index of the first.
+    first: usize,
+    times: &'a [Millis],
+    clocks: &'a [Millis],
+    latest: Millis,
+}
 
 impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
     pub(super) fn has_lulls(&self) -> bool {
@@ -22,72 +31,66 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
         let Some(mut lull) = batch.time.get(from).and_then(|&first| self.operator.lull(first)) else {
             return Ok(0);
         };
-        let clocks = &batch.clock[from..];
-        let gate = self.bound(&mut lull, clocks[0]);
-        let is_early = |&clock: &Millis| clock < gate;
-        let length =
-            if clocks.last().is_some_and(is_early) { clocks.len() } else { clocks.partition_point(is_early) };
+        let promised = self.watermarks.as_ref().map_or(DAWN, Watermarks::promised);
+        let (clocks, gate) = (&batch.clock[from..], self.bound(&mut lull, promised));
+        let length = before(clocks, gate);
 
-        // Time follows a record's own arrival, or the timestamps of those before it.
-        let follows_by = self.watermarks.as_ref().and_then(|watermarks| watermarks.follows_by());
+        // Time follows a record's own arrival, or at the soonest the timestamps of those before it.
         let (leads, lag) = match self.plan.time {
+            Timekeeping::Records { rules, .. } => (&batch.time[from - 1..], rules.behind),
             Timekeeping::Clock(rule) => (clocks, rule.lag),
-            _ => (&batch.time[from - 1..], follows_by.unwrap_or(END_OF_TIME)),
+            Timekeeping::None => return Ok(0),
         };
         let (keys, times) = (&batch.key[from..][..length], &batch.time[from..][..length]);
         let (inputs, leads) = (&batch.input[from..][..length], &leads[..length]);
         let events = (0..length)
             .map(|at| (Event { key: keys[at], time: times[at], input: inputs[at] }, leads[at] - lag))
             .take_while(|(event, _)| event.key != NULL_KEY && event.key != BYPASS);
-        let (count, latest) = self.operator.absorb(&lull, events);
+        let (count, latest) = self.operator.absorb(&lull, promised, events);
 
-        match (self.plan.time, &self.watermarks) {
+        let absorbed =
+            Absorbed { first: batch.first + from, times: &times[..count], clocks: &clocks[..count], latest };
+        match self.plan.time {
             _ if count == 0 => {}
-            (Timekeeping::Clock(rule), _) => {
+            Timekeeping::Records { rules: rules @ WatermarkRules { period: Some(period), .. }, .. } => {
+                self.follow_ticks(&absorbed, rules, period)?
+            }
+            Timekeeping::Records { rules, .. } => self.follow_records(&absorbed, rules)?,
+            Timekeeping::Clock(rule) => {
                 self.operator.foresee(rule.time(clocks[count - 1], self.last_record));
-                self.arrive(batch.first + from + count - 1, clocks[count - 1])?;
+                self.arrive(absorbed.first + count - 1, clocks[count - 1])?;
             }
-            (_, Some(watermarks)) => {
-                self.operator.foresee(watermarks.value_after(latest));
-                self.observe_lull(batch.first + from, &times[..count], clocks, latest, follows_by)?;
-            }
-            _ => {}
+            Timekeeping::None => {}
         }
         Ok(count)
     }
 
     /// Narrows a lull to timestamps that are allowed and do not end it, and gives the time on the clock that does.
     #[inline(always)]
-    fn bound(&self, lull: &mut Lull, clock: Millis) -> Millis {
+    fn bound(&self, lull: &mut Lull, promised: Millis) -> Millis {
         let (allowed, timestamps) = (self.plan.allowed_times(), &mut lull.timestamps);
         *timestamps = timestamps.start.max(*allowed.start())..timestamps.end.min(allowed.end() + 1);
-        match (self.plan.time, &self.watermarks) {
-            (Timekeeping::Clock(rule), _) => {
-                let moves = rule.reaches(lull.until, self.last_record);
-                moves.unwrap_or(rule.stops_at(self.last_record)).min(self.rounds.next())
+        let moves = match self.plan.time {
+            Timekeeping::Records { rules, .. } => {
+                timestamps.end = timestamps.end.min(lull.until + rules.behind);
+                if promised < lull.until { NEVER } else { self.gate }
             }
-            (_, Some(watermarks)) => {
-                timestamps.end =
-                    timestamps.end.min(watermarks.follows_by().map_or(NEVER, |lag| lull.until + lag));
-                self.gate.min(watermarks.next_publication(clock))
+            Timekeeping::Clock(rule) => {
+                rule.reaches(lull.until, self.last_record).unwrap_or(rule.stops_at(self.last_record))
             }
-            _ => self.gate,
-        }
+            Timekeeping::None => NEVER,
+        };
+        moves.min(self.rounds.next())
     }
 
-    /// Shows the watermark those of a lull's records that may make a window due, and the latest.
+    /// Shows a watermark that moves at once those of the records that may make a window due, and the latest.
     #[inline(always)]
-    fn observe_lull(
-        &mut self,
-        first: usize,
-        times: &[Millis],
-        clocks: &[Millis],
-        latest: Millis,
-        follows_by: Option<Millis>,
-    ) -> Result<(), Halt> {
+    fn follow_records(&mut self, absorbed: &Absorbed, rules: WatermarkRules) -> Result<(), Halt> {
+        let Absorbed { first, times, clocks, latest } = *absorbed;
+        self.operator.foresee(floor(latest - rules.behind, rules.stride));
         let mut place = 0;
         loop {
-            let wanted = follows_by.map_or(NEVER, |lag| self.operator.due().saturating_add(lag)).min(latest);
+            let wanted = self.operator.due().saturating_add(rules.behind).min(latest);
             while times[place] < wanted {
                 place += 1;
             }
@@ -100,5 +103,46 @@ impl<F: Fold, O: Outlet<F>> Task<'_, F, O> {
             }
             place += 1;
         }
+    }
+
+    /// Shows a periodic watermark the latest of the records between one tick and the next. Where no window can
+    /// fall due, only the last tick matters.
+    fn follow_ticks(
+        &mut self,
+        absorbed: &Absorbed,
+        rules: WatermarkRules,
+        period: Millis,
+    ) -> Result<(), Halt> {
+        let Absorbed { first, times, clocks, latest } = *absorbed;
+        let tick_after = |clock| next_tick(self.clock.start, period, clock);
+        let published = before(clocks, tick_after(clocks[clocks.len() - 1]) - period);
+        self.operator.foresee(
+            times[..published].last().map_or(DAWN, |&time| floor(time - rules.behind, rules.stride)),
+        );
+        let mut place = 0;
+        while place < times.len() {
+            if clocks[place] >= self.gate {
+                self.arrive(first + place, clocks[place])?;
+            }
+            let promised = self.watermarks.as_ref().map_or(DAWN, Watermarks::promised);
+            let end = match place < published {
+                true if promised.max(latest - rules.behind) < self.operator.due() => published,
+                true => place + before(&clocks[place..], tick_after(clocks[place])),
+                false => times.len(),
+            };
+            let largest = times[place..end].iter().fold(DAWN, |largest, &time| largest.max(time));
+            self.observe(0, first + end - 1, largest, clocks[end - 1]);
+            place = end;
+        }
+        Ok(())
+    }
+}
+
+/// How many of the clocks are before a time.
+#[inline]
+fn before(clocks: &[Millis], time: Millis) -> usize {
+    match clocks.last() {
+        Some(&last) if last >= time => clocks.partition_point(|&clock| clock < time),
+        _ => clocks.len(),
     }
 }
