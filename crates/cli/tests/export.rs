@@ -137,3 +137,12 @@ fn the_command_writes_a_project_and_overwrites_no_edit() {
     assert_eq!(fs::read_to_string(edited).unwrap(), "mine");
     fs::remove_dir_all(folder).unwrap();
 }
+
+#[test]
+fn too_many_records_are_refused_and_the_hint_helps() {
+    let text = "generate t count=200001 rate=1/s\nquery q from=t\naggregate n=count(*)\n";
+    assert!(
+        export(text, read(text), Target::ALL[0]).err().unwrap().message.contains("200000 records at most")
+    );
+    assert!(!files(&format!("{text}run until=9s"), Target::ALL[0]).is_empty());
+}

@@ -2,8 +2,11 @@
 
 use tideline_exchange::export::{File, Record, Rehearsal, Traffic, adapt, project};
 use tideline_lang::Parsed;
-use tideline_model::{Diagnostic, Outcome, ResultKind, Target};
+use tideline_model::{Diagnostic, Outcome, ResultKind, Span, Target};
 use tideline_sim::{Log, Pace, QueryRun};
+
+/// A project spells out each record and result, which takes some 4 kB of memory for each.
+const MAX_RECORDS: u32 = 200_000;
 
 /// The files of a project, or the first thing that stands in their way.
 #[inline(never)] // See web/worker/parts.txt.
@@ -13,8 +16,17 @@ pub fn export(text: &str, parsed: Parsed, target: Target) -> Result<Vec<File>, D
     }
     let (adapted, pace) = (adapt(&parsed.scenario, target), Pace::default());
     Pace::unbroken(async {
-        let inputs = tideline_sim::produce(&adapted, &pace).await?.into();
-        let run = tideline_sim::run(&adapted, &inputs, &pace).await?;
+        let produced = tideline_sim::produce(&adapted, &pace).await?;
+        if produced.records > MAX_RECORDS {
+            let message = format!(
+                "an export may hold {MAX_RECORDS} records at most, and this has {}",
+                produced.records
+            );
+            return Err(
+                Diagnostic::error(Span::default(), message).with_hint("stop earlier with `run until=`")
+            );
+        }
+        let run = tideline_sim::run(&adapted, &produced.into(), &pace).await?;
         let traffic = run.queries.iter().map(traffic).collect();
         let until = run.clock.end_of_input.unwrap_or(run.clock.runs_to);
         let rehearsal =
