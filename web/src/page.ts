@@ -7,22 +7,38 @@ import { Frame } from "./frame";
 import { Inbox } from "./inbox";
 import { offlinePage } from "./offline";
 
+/** What the first chart does not need waits for this, and leaves it the processor. A hidden page has no frames. */
+function nextFrame(): Promise<void> {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => setTimeout(resolve));
+    setTimeout(resolve, 200);
+  });
+}
+
+const compileEngine = () => WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
+
 /** The worker. Its Wasm is the largest download, so it is not fetched until it is needed. */
 class Connection {
   onReply: (reply: Uint8Array) => void = () => undefined;
   onDeath: () => void = () => undefined;
   readonly attachments = new Attachments((file) => {
-    this.post(this.start(), file);
+    this.start().postMessage(file);
   });
   private module?: Promise<WebAssembly.Module>;
   private worker?: Worker;
 
-  start(): Worker {
+  /** Starts before the page does, for a first chart that needs the engine. */
+  hurry(): void {
+    this.module = compileEngine();
+    this.start();
+  }
+
+  private start(): Worker {
     return (this.worker ??= this.spawn());
   }
 
   send(request: Uint8Array): void {
-    this.post(this.start(), request);
+    this.start().postMessage(request);
   }
 
   restart(): void {
@@ -39,22 +55,17 @@ class Connection {
     worker.onerror = () => {
       this.onDeath();
     };
-    this.post(worker);
-    for (const file of this.attachments.files()) this.post(worker, file);
-    return worker;
-  }
-
-  /** A worker's first message is its module, so every message waits for that. */
-  private post(worker: Worker, request?: Uint8Array | File): void {
-    this.module ??= WebAssembly.compileStreaming(read("tideline-worker_bg.wasm"));
+    this.module ??= nextFrame().then(compileEngine);
     this.module.then(
       (module) => {
-        worker.postMessage(request ?? module);
+        worker.postMessage(module);
       },
       () => {
         this.onDeath();
       },
     );
+    for (const file of this.attachments.files()) worker.postMessage(file);
+    return worker;
   }
 }
 
@@ -64,7 +75,7 @@ class LateEditor {
   private readonly editor = new Promise<Editor>((resolve) => (this.resolve = resolve));
 
   load(parent: HTMLElement, listener: Listener): void {
-    const module = import(locate("editor.js")) as Promise<typeof import("./editor")>;
+    const module = nextFrame().then(() => import(locate("editor.js"))) as Promise<typeof import("./editor")>;
     this.resolve(module.then(({ Editor }) => new Editor(parent, listener)));
   }
 
@@ -100,7 +111,7 @@ async function fetchTranslation(): Promise<string> {
 /** The first lesson's run, as the build made it, which puts a chart on show while the engine is still on its way. */
 async function fetchOpening(): Promise<Uint8Array | undefined> {
   if (!pack && !location.hash && !options.has("embed")) return new Uint8Array(await (await read("opening.bin")).arrayBuffer());
-  connection.start();
+  connection.hurry();
   return undefined;
 }
 

@@ -6,14 +6,16 @@ import { init } from "./parts";
 export { Stages } from "tideline-worker";
 export { init };
 
-let engine: Promise<Engine> | undefined;
+let receiveModule: (module: WebAssembly.Module) => void;
+// Requests may come before the module does, and wait for it in order.
+const engine = new Promise<WebAssembly.Module>((resolve) => (receiveModule = resolve)).then(init).then(() => new Engine(postMessage.bind(self)));
 let advancing = false;
 // Unlike a timer, a message is not delayed.
 const turns = new MessageChannel();
 
 /** An exception is a panic. Reported as the worker's error, it makes the page start another. */
 function use(work: (engine: Engine) => void): void {
-  engine?.then(work).catch(reportError);
+  engine.then(work).catch(reportError);
 }
 
 function advance(engine: Engine): void {
@@ -36,6 +38,6 @@ onmessage = ({ data }: MessageEvent<WebAssembly.Module | Uint8Array | File>) => 
       engine.attach(data);
     });
   } else {
-    engine = init(data).then(() => new Engine(postMessage.bind(self)));
+    receiveModule(data);
   }
 };
