@@ -18,6 +18,16 @@ aggregate part=max(regexp_extract('b+', key)), hour=max(format_timestamp(from_un
   await expect(await playground.rows("Results")).toHaveText([/bb.*05:30/]);
 });
 
+test("so are decimals, letters beyond ASCII and long numbers, which agree with the command's", async ({ playground }) => {
+  const text = `send a
+1s straße 1.2345678901234567e-200
+query q from=a
+aggregate upper=max(ucase(key)), tiny=max(value), third=max(cast('1.5' as decimal(30, 20)) / 7)`;
+  await playground.write(text);
+  await expect(await playground.rows("Results")).toHaveText([/STRASSE/]);
+  expect(String(await playground.save("All topics as JSON")).trim()).toBe(tideline(["run", "-", "--format", "json"], text).trim());
+});
+
 /** The parts of the worker that a link to each lesson waits for, if any. */
 const PARTS: Record<string, string[]> = {
   "12-trade-off": ["expressions"],
@@ -56,7 +66,7 @@ test("a part that cannot be fetched stops the run, and the next edit fetches it"
 });
 
 // The targets are 500 kB for any first chart and 900 kB in all. Two are missed, as docs/download.md explains.
-const CEILINGS = { firstChart: 300, firstChartOfLink: 760, everything: 1780 };
+const CEILINGS = { firstChart: 280, firstChartOfLink: 745, everything: 1750 };
 
 for (const [name, ceiling] of Object.entries(CEILINGS)) {
   test(`the download stays under its ceiling: ${name}`, { tag: "@release" }, () => {

@@ -44,16 +44,15 @@ fn main() -> Result<()> {
     module.functions.iter_mut().for_each(|function| pointers.forget_locations(function));
     let plan = Plan::new(&module, &pointers, &parts)?;
 
-    // A part fits only the module that it was cut from, so no cache may answer with one of another release.
-    let mut release = DefaultHasher::new();
-    (&bound, &manifest).hash(&mut release);
-    let file = |name: &str| format!("part-{name}-{:08x}.wasm", release.finish() as u32);
-    let files: Vec<String> = parts.names().map(file).collect();
-
     let writer = Writer::new(&module, &plan, std::env::var_os("KEEP_NAMES").is_some());
-    fs::write(path, writer.main(&files)?)?;
-    for (part, file) in plan.parts.iter().zip(&files) {
-        fs::write(Path::new(path).with_file_name(file), writer.part(part)?)?;
+    let mut files = Vec::new();
+    for (part, name) in plan.parts.iter().zip(parts.names()) {
+        // A part fits only the module that it was cut from, so no cache may answer with one of another release.
+        let (bytes, mut release) = (writer.part(part)?, DefaultHasher::new());
+        (&bound, &bytes).hash(&mut release);
+        let file = format!("part-{name}-{:08x}.wasm", release.finish() as u32);
+        fs::write(Path::new(path).with_file_name(&file), bytes)?;
+        files.push(file);
     }
-    Ok(())
+    Ok(fs::write(path, writer.main(&files)?)?)
 }
