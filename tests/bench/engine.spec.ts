@@ -61,6 +61,7 @@ test("under other presets, and as pasted code", async ({ browser }) => {
     report(name, rates, "million records a second");
     // The oracle checks the presets of Jet and Kafka Streams against those engines.
     expect.soft([checksums.ksqldb, checksums.java], name).toEqual([checksums["kafka-streams"], checksums["kafka-streams"]]);
+    expect.soft(checksums["flink's java"], name).toEqual(workload.checksum);
     expect.soft(checksums["wall-clock"]?.[1], name).toBe(workload.checksum[1]);
   }
 });

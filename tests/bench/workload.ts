@@ -7,6 +7,8 @@ export interface Workload {
   /** The window of Kafka Streams as ksqlDB and Java write it. */
   ksqldb: string;
   java: string;
+  /** Flink's in Java. */
+  flink: string;
   sql: string;
   /** How many results there are, and their sum. */
   checksum: [number, number];
@@ -17,6 +19,7 @@ export const WORKLOADS: Record<"tumbling" | "hopping" | "session", Workload> = {
     window: "tumbling size=10s",
     ksqldb: "TUMBLING (SIZE 10 SECONDS",
     java: "TimeWindows.ofSizeAndGrace(Duration.ofSeconds(10), Duration.ofMillis(500))",
+    flink: "TumblingEventTimeWindows.of(Duration.ofSeconds(10))",
     sql: "SELECT key, time // 10000 AS pane, sum(value)::BIGINT AS total FROM input GROUP BY ALL",
     checksum: [500_251, 247_500_000],
   },
@@ -24,6 +27,7 @@ export const WORKLOADS: Record<"tumbling" | "hopping" | "session", Workload> = {
     window: "hopping size=60s advance=5s",
     ksqldb: "HOPPING (SIZE 60 SECONDS, ADVANCE BY 5 SECONDS",
     java: "TimeWindows.ofSizeAndGrace(Duration.ofSeconds(60), Duration.ofMillis(500)).advanceBy(Duration.ofSeconds(5))",
+    flink: "SlidingEventTimeWindows.of(Duration.ofSeconds(60), Duration.ofSeconds(5))",
     sql: `WITH panes AS (SELECT key, time // 5000 AS pane, sum(value)::BIGINT AS part FROM input GROUP BY ALL)
           SELECT key, pane - hop AS start, sum(part)::BIGINT AS total FROM panes, range(12) hops(hop) GROUP BY ALL`,
     checksum: [1_011_251, 2_970_000_000],
@@ -32,6 +36,7 @@ export const WORKLOADS: Record<"tumbling" | "hopping" | "session", Workload> = {
     window: "session gap=900ms",
     ksqldb: "SESSION (900 MILLISECONDS",
     java: "SessionWindows.ofInactivityGapAndGrace(Duration.ofMillis(900), Duration.ofMillis(500))",
+    flink: "EventTimeSessionWindows.withGap(Duration.ofMillis(900))",
     sql: `WITH gaps AS (SELECT *, (time - lag(time) OVER (PARTITION BY key ORDER BY time) > 900)::INT AS opens FROM input),
                runs AS (SELECT *, sum(opens) OVER (PARTITION BY key ORDER BY time ROWS UNBOUNDED PRECEDING) AS run FROM gaps)
           SELECT key, min(time), max(time), sum(value)::BIGINT AS total FROM runs GROUP BY key, coalesce(run, 0)`,
@@ -56,8 +61,8 @@ export function query({ window }: Workload, engine = "flink"): string {
   watermark every=record lag=0.5s`;
 }
 
-/** The query on Kafka Streams, as people paste it. */
-export function pasted({ ksqldb, java }: Workload): Record<string, string> {
+/** The query as people paste it. Flink's has that engine's periodic watermark. */
+export function pasted({ ksqldb, java, flink }: Workload): Record<string, string> {
   return {
     ksqldb: `CREATE STREAM input (name STRING KEY, amount BIGINT) WITH (kafka_topic='input', format='JSON', wrap_single_value=false);
              CREATE TABLE totals AS SELECT name, SUM(amount) AS total FROM input
@@ -67,6 +72,11 @@ export function pasted({ ksqldb, java }: Workload): Record<string, string> {
                  .windowedBy(${java})
                  .emitStrategy(EmitStrategy.onWindowClose())
                  .reduce(Long::sum).toStream().to("totals");
+           }`,
+    "flink's java": `java totals {
+             DataStream<Tuple2<String, Long>> input =
+                 env.fromSource(source, WatermarkStrategy.forBoundedOutOfOrderness(Duration.ofMillis(500)), "input");
+             input.keyBy(pair -> pair.f0).window(${flink}).sum(1).print();
            }`,
   };
 }

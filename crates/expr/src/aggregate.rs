@@ -140,7 +140,7 @@ impl AggregateCall {
     /// Folds in one row, given the values of `self.args` for it.
     pub fn add(&self, state: &mut Accumulator, args: &[Value]) -> Result<(), Failure> {
         let input = args.first().unwrap_or(&Value::Bool(true));
-        if input.is_null() && self.nulls() == Nulls::Skip {
+        if input.is_null() && self.nulls() == Nulls::Skip || self.is_settled(state) {
             return Ok(());
         }
         match (&self.function, &mut state.0) {
@@ -153,7 +153,6 @@ impl AggregateCall {
             }
             (StdDev(of), State::Spread(spread)) => spread.add(input, of)?,
             (Top { .. }, State::Ranked(rows)) => self.rank(rows, input, args.last().unwrap_or(input))?,
-            (First(count, _), State::Ranked(rows)) if rows.len() == count.unwrap_or(1) => {}
             (function, State::Ranked(rows)) => {
                 if matches!(function, Last(count, _) if rows.len() == count.unwrap_or(1)) {
                     rows.remove(0);
@@ -166,6 +165,12 @@ impl AggregateCall {
             _ => unreachable!("the state was started by this call"),
         }
         Ok(())
+    }
+
+    /// Whether no further row can change the state.
+    #[inline]
+    pub fn is_settled(&self, state: &Accumulator) -> bool {
+        matches!((&self.function, &state.0), (First(count, _), State::Ranked(rows)) if rows.len() == count.unwrap_or(1))
     }
 
     /// Folds in the state of rows that come after those of `state`.

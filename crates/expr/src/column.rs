@@ -47,6 +47,22 @@ impl Default for Column {
 }
 
 impl Column {
+    /// The values that ids stand for.
+    pub fn dictionary(values: Self, ids: &[u32]) -> Self {
+        if values.len() > Pick::ROWS {
+            return values.select(ids);
+        }
+        Self::Parts(Rc::new(ids.iter().map(|&id| Pick(id)).collect()), vec![values])
+    }
+
+    /// What the ids stand for, if this has come from the same `dictionary` as the other.
+    pub fn entries_like(&self, other: &Self) -> Option<&Self> {
+        match (self, other) {
+            (Self::Parts(picks, parts), Self::Parts(same, _)) if Rc::ptr_eq(picks, same) => parts.first(),
+            _ => None,
+        }
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Ints(ints) | Self::Decimals(ints, _) => ints.len(),

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use tideline_expr::function::jvm;
 use tideline_expr::{
     Arithmetic, Bulk, Codec, Column, Comparison, Conversion, Definition, Expr, Format, Packer, Row, Type,
     Value,
@@ -50,6 +51,32 @@ fn conversion() -> impl Strategy<Value = Conversion> {
     })
 }
 
+const JAVA: [&str; 11] = [
+    "field",
+    "with",
+    "element",
+    "parseObject",
+    "String",
+    "present",
+    "evaluate",
+    "timestamp",
+    "+",
+    "/",
+    "Math.max",
+];
+
+fn java(name: &str, a: Expr, b: Expr) -> Expr {
+    let field = Expr::Literal("b".into());
+    let args = match name {
+        "field" => vec![a, field],
+        "with" | "element" => vec![a, field, b],
+        "timestamp" => vec![a, Expr::Literal(false.into())],
+        "+" | "/" | "Math.max" => vec![a, b],
+        _ => vec![a],
+    };
+    Expr::call(jvm::operation(name).unwrap(), args)
+}
+
 fn expr(read: Expr) -> impl Strategy<Value = Expr> {
     use {Arithmetic::*, Comparison::*};
     let reads = vec![read.clone(), read.clone().field("a"), read.field("B")];
@@ -70,6 +97,7 @@ fn expr(read: Expr) -> impl Strategy<Value = Expr> {
             (inner.clone(), conversion()).prop_map(|(operand, conversion)| operand.convert(conversion)),
             inner.clone().prop_map(|field| Expr::Object(vec![("a".into(), field)])),
             list().prop_map(|args| Expr::builtin("COALESCE", args)),
+            (select(&JAVA), inner.clone(), inner.clone()).prop_map(|(name, a, b)| java(name, a, b)),
         ]
     })
 }

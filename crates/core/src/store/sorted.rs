@@ -67,7 +67,7 @@ impl<V: Default> Sorted<V> {
         match self.newest.len() {
             // Of very many keys, most have only ever one window.
             0 => self.newest.reserve_exact(1),
-            ..LONGEST_RUN => self.newest.reserve_exact(self.newest.len().max(3)),
+            1..LONGEST_RUN => self.newest.reserve_exact(self.newest.len().max(3)),
             length => {
                 let older = Vec::from_iter(self.newest.drain(..length - 1));
                 self.older.insert(rank(self.newest[0].0), older);

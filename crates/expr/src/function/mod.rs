@@ -100,6 +100,16 @@ impl Function {
         };
         outcome.map_err(|cause| cause.within(self.name))
     }
+
+    /// What `call` gives for a function without lambdas, unless that is a failure.
+    #[inline]
+    pub(crate) fn apply(&self, args: &[Value]) -> Option<Value> {
+        match self.body {
+            Body::Strict(_) if args.iter().any(Value::is_null) => Some(Value::Null),
+            Body::Strict(body) | Body::Total(body) => body(args).ok(),
+            _ => None,
+        }
+    }
 }
 
 impl PartialEq for Function {

@@ -76,7 +76,8 @@ impl Feed {
         } else {
             sheet.key.clone()
         };
-        let is_as_it_was = matches!((grouper.grouping, &key, &sheet.kept), (Grouping::ByKey, Key::Own, None))
+        let is_as_it_was = matches!((&key, &sheet.kept), (Key::Own, None))
+            && grouper.keeps_keys()
             && !input.keys.has_nameless()
             && (plan.null_keys != NullKeys::Keep || !input.key.contains(&NULL_KEY))
             && !(plan.drops_null_values && sheet.value.may_have(Value::is_null));
@@ -194,6 +195,7 @@ struct Grouper<'a> {
     input: &'a Log,
     grouping: &'a Grouping,
     plan: &'a Plan,
+    format: KeyFormat,
     keys: Interner,
     /// The group of each of the input's keys, where that is the group, once it is needed.
     own: Vec<Option<KeyId>>,
@@ -211,11 +213,23 @@ impl<'a> Grouper<'a> {
             input,
             grouping,
             plan,
+            format,
             keys,
             own,
             group: Vec::new(),
             outcomes: Vec::new(),
             bypassing: Vec::new(),
+        }
+    }
+
+    /// Whether grouping by the records' own keys gives the input's ids, and treats a null key as the input has it.
+    fn keeps_keys(&self) -> bool {
+        match self.grouping {
+            Grouping::ByKey => true,
+            Grouping::By(_) => {
+                self.input.keys.are_written_in(self.format) && !self.input.key.contains(&NULL_KEY)
+            }
+            Grouping::Together => false,
         }
     }
 

@@ -197,6 +197,7 @@ impl Aggregate for &General<'_> {
         let row = row as usize;
         for ((field, columns), accumulator) in self.fields.iter().zip(&self.columns).zip(state) {
             let added = match columns[..] {
+                [Column::Fields(_)] if field.call.is_settled(accumulator) => continue,
                 [] => field.call.add(accumulator, &[]),
                 [Column::Mixed(values)] => field.call.add(accumulator, &values[row..=row]),
                 [column] => field.call.add(accumulator, &[column.get(row)]),

@@ -1,5 +1,6 @@
 //! A log after its steps, worked out a column at a time. Where that gives up, the steps go record by record.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use tideline_core::Millis;
@@ -7,7 +8,7 @@ use tideline_expr::{Bulk, Column, Expr, Value};
 use tideline_model::{Spanned, Step};
 
 use super::steps::TIMES;
-use crate::Log;
+use crate::{KeyId, Log, NULL_KEY};
 
 pub struct Sheet<'a> {
     input: &'a Log,
@@ -17,6 +18,8 @@ pub struct Sheet<'a> {
     pub timestamp: Option<Rc<Vec<Millis>>>,
     /// Which rows pass the filters. Without it, all do.
     pub kept: Option<Vec<bool>>,
+    /// The input's own keys once they are needed, and the first id that is in use.
+    own_keys: OnceCell<(Column, usize)>,
 }
 
 #[derive(Clone)]
@@ -43,8 +46,14 @@ impl Key {
 impl<'a> Sheet<'a> {
     pub fn new(input: &'a Log) -> Option<Self> {
         let has_tombstones = !input.window.is_empty() && (0..input.len()).any(|row| input.is_tombstone(row));
-        let sheet =
-            || Self { input, key: Key::Own, value: input.values.clone(), timestamp: None, kept: None };
+        let sheet = || Self {
+            input,
+            key: Key::Own,
+            value: input.values.clone(),
+            timestamp: None,
+            kept: None,
+            own_keys: OnceCell::new(),
+        };
         (!has_tombstones && !input.is_empty()).then(sheet)
     }
 
@@ -69,11 +78,18 @@ impl<'a> Sheet<'a> {
             (Expr::Key, Key::ById(keys)) => Some(keys.clone()),
             _ => None,
         };
-        match (Bulk { rows: ids, leaf: &keys }).eval(expr) {
-            Some(keys) if own().enumerate().all(|(id, own)| keys.get(id) == own) => Some(Key::Own),
-            Some(keys) => Some(Key::ById(keys)),
-            None => self.eval(expr).map(Key::ByRow),
+        let by_id = |keys: Column, first: usize| {
+            let is_own = own().enumerate().skip(first).all(|(id, own)| keys.get(id) == own);
+            if is_own { Key::Own } else { Key::ById(keys) }
+        };
+        if let Some(keys) = (Bulk { rows: ids, leaf: &keys }).eval(expr) {
+            return Some(by_id(keys, 0));
         }
+        // The key may have passed through an object on its way.
+        let keys = self.eval(expr)?;
+        let own_keys = self.own_keys.get();
+        let entries = own_keys.and_then(|(own, first)| Some(by_id(keys.entries_like(own)?.clone(), *first)));
+        Some(entries.unwrap_or(Key::ByRow(keys)))
     }
 
     fn take(&mut self, step: &Step) -> Option<()> {
@@ -110,7 +126,7 @@ impl<'a> Sheet<'a> {
         let is_windowed = || input.tag.iter().all(|tag| tag.windowed);
         Some(match (leaf, &self.key) {
             (Expr::Value, _) => self.value.clone(),
-            (Expr::Key, Key::Own) => rows.map(|row| input.key(row).clone()).collect(),
+            (Expr::Key, Key::Own) => self.own_keys.get_or_init(|| own_keys(input)).0.clone(),
             (Expr::Key, Key::ById(keys)) => keys.select(&input.key),
             (Expr::Key, Key::ByRow(keys)) => keys.clone(),
             (Expr::Timestamp, _) => {
@@ -123,4 +139,11 @@ impl<'a> Sheet<'a> {
             _ => return None,
         })
     }
+}
+
+fn own_keys(input: &Log) -> (Column, usize) {
+    // A function would fail on the null key even if no row has it, so another then stands in.
+    let first = KeyId::from(!input.key.contains(&NULL_KEY));
+    let keys = (0..input.keys.count() as KeyId).map(|id| input.keys.value(id.max(first)).clone());
+    (Column::dictionary(keys.collect(), &input.key), first as usize)
 }

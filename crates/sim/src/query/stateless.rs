@@ -206,7 +206,12 @@ impl<'a> Flow<'a> {
 
     fn append(&mut self, record: Passing) {
         let (input, row) = (self.input, record.row);
-        let kind = if record.is_deletion { Some(ResultKind::Tombstone) } else { input.tag[row].kind };
+        let kind = match input.tag[row].kind {
+            // A step on a stream may give a tombstone a value.
+            Some(ResultKind::Tombstone) if !record.value.is_null() => Some(ResultKind::Update),
+            _ if record.is_deletion && record.value.is_null() => Some(ResultKind::Tombstone),
+            kind => kind,
+        };
         let (key, tag) =
             (self.keys.id(row, record.new_key.as_ref()), self.passage.tag(Tag { kind, ..input.tag[row] }));
         let Passing { timestamp, value, .. } = record;

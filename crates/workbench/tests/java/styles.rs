@@ -1,5 +1,7 @@
 //! Code that the oracle cannot compile or run: fragments, removed calls, frameworks and connectors.
 
+use tideline_expr::AggregateFunction;
+
 use super::{NUMBERS, TRADES, error, records, run, scenario};
 
 const COUNTS: &str = "a@0-10 1, b@0-10 1, a@0-10 2, a@10-20 1, b@30-40 1";
@@ -174,4 +176,29 @@ fn text_as_people_save_it_reads_the_same() {
     );
     let saved = format!("\u{feff}{}", text.replace('\n', "\r\n").replace("java", "JAVA"));
     assert_eq!(records(&run(&saved), "out"), "a 1, b 1, a 2, a 3, a 4, b 2");
+}
+
+#[test]
+fn a_sum_in_a_tuple_is_left_to_the_engine() {
+    let source = "DataStream<Tuple2<String, Long>> in = env.fromSource(source, WatermarkStrategy.forMonotonousTimestamps(), \"input\");";
+    for aggregate in ["sum(1)", "reduce((a, b) -> Tuple2.of(b.f0, a.f1 + b.f1))"] {
+        let windows = "in.keyBy(t -> t.f0).window(TumblingEventTimeWindows.of(Duration.ofSeconds(10)))";
+        let session = run(&scenario(NUMBERS, &format!("{source} {windows}.{aggregate}.print();")));
+        let aggregates = &session.scenario().queries[0].aggregation.as_ref().unwrap().aggregates;
+        assert_eq!(Vec::from_iter(aggregates.iter().map(|it| &it.call.function)), [&AggregateFunction::Sum]);
+        assert!(
+            records(&session, "out").starts_with(r#"a@0-10 {"f0":"a","f1":9}, b@0-10 {"f0":"b","f1":2}"#)
+        );
+    }
+}
+
+#[test]
+fn a_stream_can_give_a_tombstone_a_value() {
+    let java =
+        "in.groupByKey().windowedBy(SessionWindows.ofInactivityGapWithNoGrace(Duration.ofSeconds(5))).count()
+        .toStream().mapValues(n -> n == null ? 0L : n).to(\"out\");";
+    assert_eq!(
+        records(&run(&scenario("send input\n 1s a\n 3s a\n", java)), "out"),
+        "a@1-1 1, a@1-1 0, a@1-3 2"
+    );
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use tideline_expr::{AggregateCall, AggregateFunction, Definition, Expr, UserAggregate, Value};
 use tideline_model::{Aggregate, Diagnostic, Engine, Span, WindowKind};
 
-use super::{Flow, Stage, jet, streams};
+use super::{Flow, Stage, built_in, jet, streams};
 use crate::java::Read;
-use crate::java::machine::term::{choose, is_null, literal, mentions, operands, operate, parameter};
+use crate::java::machine::term::{choose, literal, operate, parameter};
 use crate::java::machine::{Call, Machine, Term, Ty, Val};
 use crate::suggest::fix;
 
@@ -174,7 +174,7 @@ impl<'a> Machine<'a> {
             folding.merge.filter(|_| merges).map(|merge| self.combined(merge, [&state, &later, &key], *span));
         let merge = merge.transpose()?.map(|merged| merged.expr);
         if self.graph.engine != Engine::Jet
-            && let Some(result) = built_in(flow, folding, &next, merge.as_ref())
+            && let Some(result) = built_in::accumulator(flow, folding, &next, merge.as_ref())
         {
             return Ok(result);
         }
@@ -208,54 +208,12 @@ fn recalled(original: &Expr, kept: Expr) -> Expr {
     }
 }
 
-/// What a whole number is read from.
-fn unread(expr: &Expr) -> &Expr {
-    operands(expr, "Long").or(operands(expr, "Integer")).map_or(expr, |json| &json[0])
-}
-
-/// A count, or a sum, least or greatest of whole numbers, which the engine computes far faster by itself.
-fn built_in(flow: &mut Flow, folding: &Folding, next: &Term, merge: Option<&Expr>) -> Option<Term> {
-    fn operation(expr: &Expr) -> Option<(&'static str, &Expr)> {
-        let Expr::Call(function, args, _) = unread(operands(expr, "(int)").map_or(expr, |wide| &wide[0]))
-        else {
-            return None;
-        };
-        let is_state = |expr: &Expr| *unread(expr) == parameter(0);
-        match &**args {
-            [state, other] | [other, state] if is_state(state) => Some((function.name, other)),
-            _ => None,
-        }
-    }
-    let (name, other) = operation(&next.expr).filter(|_| matches!(next.ty, Ty::Int | Ty::Long))?;
-    let is_later = |expr: &Expr| unread(expr) == &parameter(1);
-    let merges_alike =
-        merge.is_none_or(|merge| operation(merge).is_some_and(|(it, other)| it == name && is_later(other)));
-    let is_neutral = match &folding.start {
-        Some(start) => name == "+" && start.expr == literal(0),
-        None => unread(other) == unread(&folding.item.expr),
-    };
-    if !merges_alike || !is_neutral || mentions(other, |expr| matches!(expr, Expr::Parameter { .. })) {
-        return None;
-    }
-    let (function, args) = match name {
-        "+" if *other == literal(1) => (AggregateFunction::Count, Vec::new()),
-        "+" => (AggregateFunction::Sum, vec![other.clone()]),
-        "Math.min" => (AggregateFunction::Min, vec![other.clone()]),
-        "Math.max" => (AggregateFunction::Max, vec![other.clone()]),
-        _ => return None,
-    };
-    let args = args.into_iter().map(|arg| operate("unbox", vec![Term::read(arg, Ty::Long).expr])).collect();
-    // The engine's sum is exact, and its low bits are what Java's wraps around to.
-    let exact = flow.compute(function, args, Ty::Any, folding.span);
-    Some(Term::either(is_null(exact.expr.clone()), Term::NULL, exact.cast(&next.ty)))
-}
-
 fn apply(body: &Rc<Expr>, args: [Expr; 3]) -> Expr {
     Expr::Apply(Definition(body.clone()), args.into())
 }
 
 /// The step, merge and result of an accumulator that is null before the first record.
-fn plain(start: Option<Expr>, add: Expr, merge: Option<Expr>) -> [Expr; 3] {
+pub(super) fn plain(start: Option<Expr>, add: Expr, merge: Option<Expr>) -> [Expr; 3] {
     let is_new = || parameter(0).is_null();
     let step = match start {
         Some(start) => {

@@ -1,5 +1,6 @@
 //! The three engines' APIs. Each call on a stream makes a new `Flow`, and those that nothing follows are queries.
 
+mod built_in;
 mod config;
 mod flink;
 mod fold;

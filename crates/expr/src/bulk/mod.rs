@@ -3,6 +3,8 @@
 //! This file has no rules of its own: it only applies those of the row evaluator in tighter loops.
 //! It gives up at any failure, and the caller then goes row by row, which is always right.
 
+mod java;
+
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
@@ -123,6 +125,9 @@ impl Bulk<'_> {
     ) -> Option<Column> {
         let parts = parts.iter().map(|part| work(&Bulk { rows: part.len(), ..*self }, part.clone()));
         let parts: Vec<_> = parts.collect::<Option<_>>()?;
+        if let [Column::Same(value, _)] = &parts[..] {
+            return Some(self.same(value.clone()));
+        }
         let is_compact = parts.iter().all(|part| matches!(part, Column::Ints(_)))
             || parts.iter().all(|part| matches!(part, Column::Truths(_)));
         let column = Column::Parts(picks.clone(), parts);
@@ -152,7 +157,8 @@ impl Bulk<'_> {
 
     /// Evaluates `template` for each row, with the operands as its parameters.
     fn each(&self, operands: &[Column], template: Expr) -> Option<Column> {
-        let mut varying = operands.iter().filter(|operand| !matches!(operand, Column::Same(..)));
+        let is_varying = |operand: &&Column| !matches!(operand, Column::Same(..));
+        let mut varying = operands.iter().filter(is_varying);
         let sole = varying.next().filter(|_| varying.next().is_none());
         if let Some(Column::Parts(picks, parts)) = sole {
             return self.by_part(picks, parts, &|bulk, part| {
@@ -160,6 +166,11 @@ impl Bulk<'_> {
                     |operand: &Column| if let Column::Same(..) = operand { operand } else { &part }.clone();
                 bulk.each(&operands.iter().map(within).collect::<Vec<_>>(), template.clone())
             });
+        }
+        if let (Expr::Call(function, ..), Some(_)) = (&template, operands.iter().find(is_varying))
+            && let Some(column) = self.shortcut(function, operands)
+        {
+            return Some(column).filter(|column| weight(column) <= MOST_WEIGHT);
         }
         let (template, budget) =
             (Definition(template.into()), Cell::new(self.rows.saturating_mul(BUDGET_FOR_ROW)));
