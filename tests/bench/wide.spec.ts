@@ -57,12 +57,12 @@ for (const whole of CASES) {
 test("studies", async ({ playground, page }) => {
   const studies = { Compare: ".sides", "Trade-off": ".totals", "My job emits nothing": ".suspects" };
   for (const records of SIZES) {
-    await timeUntil(page, ["h1", `${records} records`], () => playground.write(sized(CASES[1] ?? "", records)));
+    await timeUntil(page, ["h1", `${records} records`], () => playground.write(`${sized(CASES[1] ?? "", records)}end input`));
     const times: Record<string, number> = {};
     for (const [study, sign] of Object.entries(studies)) {
       times[study] = await timeUntil(page, [sign], () => playground.button(study).click());
     }
-    await playground.button("My job emits nothing").click();
+    await playground.button("Timeline").click();
     report(`  ${records}`, times, "ms");
   }
 });
@@ -72,10 +72,10 @@ test("import", async ({ playground, page }, { outputDir }) => {
   for (const records of SIZES) {
     const dump = join(outputDir, "loads.csv");
     writeFileSync(dump, loads(records));
-    const start = performance.now();
     const choosing = page.waitForEvent("filechooser");
-    await playground.button("Import").click();
-    await (await choosing).setFiles(dump);
+    for (const name of ["Import", "Choose files"]) await playground.button(name).click();
+    const [chooser, start] = [await choosing, performance.now()];
+    await chooser.setFiles(dump);
     await timeUntil(page, [".counts li", `${records} read`], () => playground.button("Open as a scenario").click());
     const toChart = performance.now() - start;
     report(`  ${records}`, { "file to chart": toChart, command: timeCommand(["import", dump, "-o", join(outputDir, `${records}.tide`)]) }, "ms");

@@ -106,6 +106,7 @@ pub struct Aggregation {
     pub window: Option<Spanned<Windowing>>,
     /// The fields of each result.
     pub aggregates: Vec<Aggregate>,
+    pub shortcut: Option<Shortcut>,
     pub emit: Option<Spanned<Emit>>,
     /// How often open windows report what they hold so far.
     pub early: Option<Spanned<Millis>>,
@@ -113,6 +114,21 @@ pub struct Aggregation {
     pub then: Vec<Spanned<Step>>,
     /// If there are any, the topic gets the results through these instead: under new keys, and without windows.
     pub publish: Vec<Spanned<Step>>,
+}
+
+impl Aggregation {
+    /// The shortcut's aggregates, if there is one.
+    pub fn plainest(&self) -> &[Aggregate] {
+        self.shortcut.as_ref().map_or(&self.aggregates, |shortcut| &shortcut.aggregates)
+    }
+}
+
+/// A faster way to the results of an aggregation. It holds only if its arguments can be worked out for every record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shortcut {
+    pub aggregates: Vec<Aggregate>,
+    /// A result's value, from its key and the fields that these aggregates give it.
+    pub value: Expr,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

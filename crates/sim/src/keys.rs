@@ -62,6 +62,16 @@ impl Keys {
         found.ok().map(|index| index as KeyId + 1)
     }
 
+    /// The id here of another's key, however its value has been respelled. A group without a key and the null key
+    /// stand for each other, since the results of the one have the other.
+    pub fn counterpart(&self, other: &Self, key: KeyId) -> Option<KeyId> {
+        if std::ptr::eq(self, other) {
+            return Some(key);
+        }
+        let bytes = if key == NULL_KEY { NAMELESS } else { other.written(key) };
+        self.find(Some(bytes)).or((bytes == NAMELESS).then_some(NULL_KEY))
+    }
+
     /// Whether a group without a key has an id beside `NULL_KEY`.
     pub fn has_nameless(&self) -> bool {
         self.find(Some(NAMELESS)).is_some_and(|key| self.bytes(key).is_none())

@@ -192,7 +192,7 @@ impl Windows {
             if window.end < excerpt.time.from || window.start > excerpt.time.to {
                 continue;
             }
-            let Some(key) = stage.result_lane(row) else { continue };
+            let Some(key) = stage.outcome.result_group(row) else { continue };
             let first = lives.partition_point(|life| (life.key, life.window) < (key, window));
             for index in (first..lives.len())
                 .take_while(|&index| (lives[index].key, lives[index].window) == (key, window))

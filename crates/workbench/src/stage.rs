@@ -132,17 +132,6 @@ impl Stage<'_> {
         }
     }
 
-    /// The key of the lane that a result belongs to, if there is one.
-    #[inline]
-    pub fn result_lane(&self, row: usize) -> Option<KeyId> {
-        let (results, keys) = (&self.outcome.results, self.outcome.keys());
-        if std::ptr::eq(&*results.keys, keys) {
-            Some(results.key[row])
-        } else {
-            keys.find(results.keys.bytes(results.key[row]))
-        }
-    }
-
     pub fn beat_the_tick(&self, row: usize) -> bool {
         self.memo.borrow().beat_the_tick.binary_search(&(row as u32)).is_ok()
     }

@@ -39,7 +39,7 @@ pub fn fields(stage: &Stage) -> Option<Vec<String>> {
 pub fn results(stage: &Stage, fields: Option<&[String]>, now: Moment, rows_back: u32) -> Rows<ResultRow> {
     let (results, narrator, index) = (&stage.outcome.results, stage.narrator(), stage.index());
     page_of(results.rows_by(now), rows_back, |row| {
-        let (lane, value) = (stage.result_lane(row), results.value(row));
+        let (lane, value) = (stage.outcome.result_group(row), results.value(row));
         let values = match fields {
             _ if results.is_tombstone(row) => Vec::new(),
             Some(fields) => {
@@ -88,7 +88,7 @@ pub fn points(stage: &Stage, page: &Page) -> Vec<ResultPoint> {
         };
         Some(ResultPoint {
             row,
-            lane: index.place[stage.result_lane(at)? as usize] - page.strip.band.lanes.start as u32,
+            lane: index.place[stage.outcome.result_group(at)? as usize] - page.strip.band.lanes.start as u32,
             at: results.clock[at],
             value: value.filter(|value| value.is_finite())?,
             kind: kind(results, at),

@@ -164,7 +164,7 @@ fn lane_of(stage: &Stage, selection: Selection) -> Option<u32> {
     let key = match selection {
         Selection::Record(row) if (row as usize) < outcome.input.len() => stage.lane(row as usize),
         Selection::Result(row) if (row as usize) < outcome.results.len() => {
-            stage.result_lane(row as usize)?
+            stage.outcome.result_group(row as usize)?
         }
         Selection::Text(byte) => stage.lane(stage.row_at(byte)?),
         _ => return None,

@@ -46,7 +46,7 @@ pub fn query(query: &Query, scenario: &Scenario, text: &str) -> String {
         });
         lines.extend(aggregation.window.map(|it| window(&it.value)));
         lines.extend(watermark(query));
-        lines.push(match aggregation.aggregates.iter().map(aggregate).collect::<Option<Vec<_>>>() {
+        lines.push(match aggregation.plainest().iter().map(aggregate).collect::<Option<Vec<_>>>() {
             Some(list) => format!("aggregate {}", list.join(", ")),
             None => format!("aggregate n=count(*)  {}", quote("in place of", aggregation.aggregates[0].span)),
         });

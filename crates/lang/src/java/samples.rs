@@ -153,7 +153,7 @@ impl Sampler<'_> {
     }
 
     fn arguments(&self) -> impl Iterator<Item = &Expr> {
-        self.query.aggregation.iter().flat_map(|it| &it.aggregates).flat_map(|aggregate| &aggregate.call.args)
+        self.query.aggregation.iter().flat_map(|it| it.plainest()).flat_map(|aggregate| &aggregate.call.args)
     }
 
     /// Whether a record with this value keeps its time, passes the steps, has a group, and can be added up.
@@ -167,7 +167,7 @@ impl Sampler<'_> {
             _ => true,
         });
         let is_group = |group: Value| !group.is_null() && group != Value::Int(self.time);
-        let adds_up = self.query.aggregation.iter().flat_map(|it| &it.aggregates).all(|aggregate| {
+        let adds_up = self.query.aggregation.iter().flat_map(|it| it.plainest()).all(|aggregate| {
             let (call, mut state) = (&aggregate.call, aggregate.call.start());
             let args = call.args.iter().map(|arg| arg.eval(&row)).collect::<Result<Vec<_>, _>>();
             args.is_ok_and(|args| {

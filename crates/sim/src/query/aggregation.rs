@@ -4,12 +4,14 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use tideline_core::{DAWN, END_OF_TIME, MAX_TIME, Millis};
-use tideline_model::{Aggregation, Grouping, KeyFormat, Query, Topic, duration};
+use tideline_expr::{Column, Expr, Row};
+use tideline_model::{Aggregate, Aggregation, Grouping, KeyFormat, Query, Span, Topic, duration};
 
 use super::feed::Feed;
 use super::fold::{Fold, General, IntSum};
 use super::results::{Decisions, Results};
 use super::shares::Shares;
+use super::sheet::Sheet;
 use super::steps::Fault;
 use super::task::{Checkpoint, Halt, Task};
 use crate::limits::OPEN_STATE;
@@ -67,22 +69,27 @@ impl Aggregator {
         room: usize,
         pace: &Pace,
     ) -> Result<Aggregated, Fault> {
+        let shortcut = aggregation.shortcut.as_ref().filter(|_| self.feed.allows_shortcut());
+        let aggregates = shortcut.map_or(&aggregation.aggregates, |shortcut| &shortcut.aggregates);
         let overflowed = Cell::new(false);
         let mut outcome = None;
-        if let Some(fold) = IntSum::new(&aggregation.aggregates, &self.feed, &overflowed) {
-            let ran = self.run_tasks(fold, aggregation, clock, room, pace).await;
+        if let Some(fold) = IntSum::new(aggregates, &self.feed, &overflowed) {
+            let ran = self.run_tasks(fold, aggregates, clock, room, pace).await;
             outcome = (!overflowed.get()).then(|| ran.map_err(|halt| self.fault(halt, query)));
         }
         self.is_compact = outcome.is_some();
-        let (aggregated, logbooks) = match outcome {
+        let (mut aggregated, logbooks) = match outcome {
             Some(outcome) => outcome?,
             None => {
-                let fold = General::new(&aggregation.aggregates, &self.feed);
-                let ran = self.run_tasks(&fold, aggregation, clock, room, pace).await;
+                let fold = General::new(aggregates, &self.feed);
+                let ran = self.run_tasks(&fold, aggregates, clock, room, pace).await;
                 ran.map_err(|halt| fold.fault.take().unwrap_or_else(|| self.fault(halt, query)))?
             }
         };
         self.logbooks = logbooks;
+        if let Some(shortcut) = shortcut {
+            aggregated.results.values = values(&aggregated.results, &shortcut.value, aggregates[0].span)?;
+        }
         Ok(aggregated)
     }
 
@@ -93,13 +100,13 @@ impl Aggregator {
     async fn run_tasks<F: Fold>(
         &self,
         fold: F,
-        aggregation: &Aggregation,
+        aggregates: &[Aggregate],
         clock: &Clock,
         room: usize,
         pace: &Pace,
     ) -> Result<(Aggregated, Vec<Logbook>), Halt> {
         let plan = self.plan.simplified();
-        let mut results = Results::new(&plan, &self.feed, aggregation.aggregates.len(), room);
+        let mut results = Results::new(&plan, &self.feed, aggregates.len(), room);
         let (mut stop, mut lowest_time) = (DAWN, END_OF_TIME);
         let mut logbooks = Vec::new();
         for share in self.shares.iter() {
@@ -117,7 +124,7 @@ impl Aggregator {
                 (task.operator().has_mixed_keys(), task.operator().first_omission());
             logbooks.push(Logbook { checkpoints: passed, has_mixed_keys, first_omission });
         }
-        let (results, decisions) = results.finish(aggregation);
+        let (results, decisions) = results.finish(aggregates);
         Ok((Aggregated { results, decisions, stop, lowest_time }, logbooks))
     }
 
@@ -153,4 +160,15 @@ impl Aggregator {
         };
         Fault { row, span: query.span, message, hint: Some(hint.into()) }
     }
+}
+
+/// What an expression makes of each result. A tombstone too has fields, which are never read.
+fn values(results: &Log, value: &Expr, span: Span) -> Result<Column, Fault> {
+    let of_row = |row| {
+        let fields = results.values.get(row);
+        value
+            .eval(&Row::new(results.key(row), &fields))
+            .map_err(|failure| Fault { row: None, ..Fault::new(0, span, &failure) })
+    };
+    Sheet::of_values(results).eval(value).map_or_else(|| (0..results.len()).map(of_row).collect(), Ok)
 }

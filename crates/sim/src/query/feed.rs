@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use tideline_core::Millis;
 use tideline_expr::{Expr, Value};
-use tideline_model::{Aggregation, Grouping, KeyFormat, Outcome, Query, Span, Spanned, Step, TimeDomain};
+use tideline_model::{
+    Aggregate, Aggregation, Grouping, KeyFormat, Outcome, Query, Span, Spanned, Step, TimeDomain,
+};
 
 use super::sheet::{Key, Sheet};
 use super::steps::{Fault, Passing};
@@ -25,6 +27,8 @@ pub struct Feed {
     domain: TimeDomain,
     /// The distinct arguments of the aggregates.
     arguments: Vec<(Expr, Column)>,
+    /// Those of their shortcut, unless one of them has failed on a record.
+    shortcut: Option<Vec<(Expr, Column)>>,
 }
 
 impl Feed {
@@ -44,13 +48,9 @@ impl Feed {
             timestamp: None,
             outcomes: None,
             domain,
-            arguments: Vec::new(),
+            arguments: arguments(&aggregation.aggregates),
+            shortcut: aggregation.shortcut.as_ref().map(|shortcut| arguments(&shortcut.aggregates)),
         };
-        for argument in aggregation.aggregates.iter().flat_map(|aggregate| &aggregate.call.args) {
-            if feed.arguments.iter().all(|(known, _)| known != argument) {
-                feed.arguments.push((argument.clone(), Column::default()));
-            }
-        }
         let mut grouper = Grouper::new(&input, &aggregation.grouping, plan, key_format);
         match feed.take_columns(query, &mut grouper) {
             Some(()) => pace.worked(grouper.group.len()).await,
@@ -71,6 +71,11 @@ impl Feed {
         let sheet = sheet.pass(late_steps)?;
         let columns: Vec<_> =
             self.arguments.iter().map(|(argument, _)| sheet.eval(argument)).collect::<Option<_>>()?;
+        let evaluate = |(argument, _): &(Expr, Column)| Some((argument.clone(), sheet.eval(argument)?));
+        let shortcut = match &self.shortcut {
+            Some(arguments) => Some(arguments.iter().map(evaluate).collect::<Option<_>>()?),
+            None => None,
+        };
         let key = if let Grouping::By(by) = grouper.grouping {
             sheet.eval_key(&by.value)?
         } else {
@@ -88,6 +93,7 @@ impl Feed {
             }
         }
         self.arguments.iter_mut().zip(columns).for_each(|((_, slot), column)| *slot = column);
+        self.shortcut = shortcut;
         self.timestamp = sheet.timestamp;
         Some(())
     }
@@ -115,16 +121,18 @@ impl Feed {
                     (outcome, _) => grouper.skip(outcome),
                 }
                 timestamp.push(record.timestamp);
+                let is_used = grouper.group[row] != NULL_KEY;
+                let evaluate =
+                    |argument: &Expr| if is_used { argument.eval(&record.row()) } else { Ok(Value::Int(0)) };
                 for (argument, column) in &mut self.arguments {
-                    let value = if grouper.group[row] == NULL_KEY {
-                        Ok(Value::Int(0))
-                    } else {
-                        argument.eval(&record.row())
-                    };
-                    column.push(
-                        value.map_err(|failure| Fault::new(row, user(aggregation, argument), &failure))?,
-                    );
+                    let fault = |failure| Fault::new(row, user(aggregation, argument), &failure);
+                    column.push(evaluate(argument).map_err(fault)?);
                 }
+                self.shortcut.take_if(|arguments| {
+                    arguments
+                        .iter_mut()
+                        .any(|(argument, column)| evaluate(argument).map(|it| column.push(it)).is_err())
+                });
             }
             pace.after(batch, input.len()).await;
         }
@@ -168,11 +176,27 @@ impl Feed {
         }
     }
 
+    pub fn allows_shortcut(&self) -> bool {
+        self.shortcut.is_some()
+    }
+
     /// The values of an argument of the aggregates.
     pub fn argument(&self, argument: &Expr) -> &Column {
-        let found = self.arguments.iter().find(|(known, _)| known == argument);
+        let found =
+            self.arguments.iter().chain(self.shortcut.iter().flatten()).find(|(known, _)| known == argument);
         &found.expect("each argument has been evaluated").1
     }
+}
+
+/// The distinct ones, each with an empty column.
+fn arguments(aggregates: &[Aggregate]) -> Vec<(Expr, Column)> {
+    let mut arguments: Vec<(Expr, Column)> = Vec::new();
+    for argument in aggregates.iter().flat_map(|aggregate| &aggregate.call.args) {
+        if arguments.iter().all(|(known, _)| known != argument) {
+            arguments.push((argument.clone(), Column::default()));
+        }
+    }
+    arguments
 }
 
 type Steps<'a> = &'a [Spanned<Step>];

@@ -217,12 +217,24 @@ impl QueryRun {
         rows_of(self.groups(), self.keys().count(), [&[NULL_KEY], keys].concat())
     }
 
-    /// The rows of the results that have one of these keys.
+    /// The rows of the results that are of these groups, which are in order.
     pub fn results_of(&self, keys: &[KeyId]) -> Vec<u32> {
         let (groups, own) = (self.keys(), &*self.results.keys);
-        let id =
-            |&key: &KeyId| if std::ptr::eq(groups, own) { Some(key) } else { own.find(groups.bytes(key)) };
-        rows_of(&self.results.key, own.count(), keys.iter().filter_map(id).collect())
+        let mut rows = rows_of(
+            &self.results.key,
+            own.count(),
+            keys.iter().filter_map(|&key| own.counterpart(groups, key)).collect(),
+        );
+        rows.retain(|&row| {
+            self.result_group(row as usize).is_some_and(|key| keys.binary_search(&key).is_ok())
+        });
+        rows
+    }
+
+    /// The group that a result is of.
+    #[inline]
+    pub fn result_group(&self, row: usize) -> Option<KeyId> {
+        self.keys().counterpart(&self.results.keys, self.results.key[row])
     }
 
     /// For each row of the input, the time that windows go by.

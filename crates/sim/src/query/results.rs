@@ -1,7 +1,7 @@
 //! Writes what tasks emit and decide into columns.
 
 use tideline_core::{Arrange, Change, DAWN, Emission, Millis, Order};
-use tideline_model::{Aggregation, Expiry, Outcome, Refusal, ResultKind};
+use tideline_model::{Aggregate, Expiry, Outcome, Refusal, ResultKind};
 
 use super::feed::Feed;
 use super::fold::Fold;
@@ -62,8 +62,8 @@ impl<'a> Results<'a> {
         Self { plan, feed, room, keys: None, reserved_at: (0, 0), log, fields, causes: Vec::new(), decisions }
     }
 
-    pub fn finish(mut self, aggregation: &Aggregation) -> (Log, Decisions) {
-        let names = aggregation.aggregates.iter().map(|aggregate| aggregate.name.clone());
+    pub fn finish(mut self, aggregates: &[Aggregate]) -> (Log, Decisions) {
+        let names = aggregates.iter().map(|aggregate| aggregate.name.clone());
         let values = Column::Fields(names.zip(self.fields).collect());
         let mut log = Log { keys: self.feed.keys.clone(), values, ..self.log };
         if self.keys.is_some() {

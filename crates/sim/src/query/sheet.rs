@@ -46,15 +46,13 @@ impl Key {
 impl<'a> Sheet<'a> {
     pub fn new(input: &'a Log) -> Option<Self> {
         let has_tombstones = !input.window.is_empty() && (0..input.len()).any(|row| input.is_tombstone(row));
-        let sheet = || Self {
-            input,
-            key: Key::Own,
-            value: input.values.clone(),
-            timestamp: None,
-            kept: None,
-            own_keys: OnceCell::new(),
-        };
-        (!has_tombstones && !input.is_empty()).then(sheet)
+        (!has_tombstones && !input.is_empty()).then(|| Self::of_values(input))
+    }
+
+    /// With the column of values as it is, even in the rows of tombstones.
+    pub fn of_values(input: &'a Log) -> Self {
+        let value = input.values.clone();
+        Self { input, key: Key::Own, value, timestamp: None, kept: None, own_keys: OnceCell::new() }
     }
 
     pub fn pass(mut self, steps: &[Spanned<Step>]) -> Option<Self> {
@@ -143,7 +141,7 @@ impl<'a> Sheet<'a> {
 
 fn own_keys(input: &Log) -> (Column, usize) {
     // A function would fail on the null key even if no row has it, so another then stands in.
-    let first = KeyId::from(!input.key.contains(&NULL_KEY));
+    let first = KeyId::from(!input.is_empty() && !input.key.contains(&NULL_KEY));
     let keys = (0..input.keys.count() as KeyId).map(|id| input.keys.value(id.max(first)).clone());
     (Column::dictionary(keys.collect(), &input.key), first as usize)
 }

@@ -132,8 +132,9 @@ impl Comparison {
             (stage.outcome.keys().find(theirs.keys.bytes(theirs.key[row]))?, theirs.window(row)?);
         // Engines write a session's end in different ways, so a window goes by its start.
         let ours = &stage.outcome.results;
-        let same = (0..ours.len())
-            .rfind(|&row| stage.result_lane(row) == Some(key) && start(ours, row) == Some(window.start));
+        let same = (0..ours.len()).rfind(|&row| {
+            stage.outcome.result_group(row) == Some(key) && start(ours, row) == Some(window.start)
+        });
         Some(Selection::Window { key, window: same.and_then(|row| ours.window(row)).unwrap_or(window) })
     }
 }

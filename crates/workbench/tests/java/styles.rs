@@ -1,6 +1,7 @@
 //! Code that the oracle cannot compile or run: fragments, removed calls, frameworks and connectors.
 
 use tideline_expr::AggregateFunction;
+use tideline_model::Focus;
 
 use super::{NUMBERS, TRADES, error, records, run, scenario};
 
@@ -184,7 +185,7 @@ fn a_sum_in_a_tuple_is_left_to_the_engine() {
     for aggregate in ["sum(1)", "reduce((a, b) -> Tuple2.of(b.f0, a.f1 + b.f1))"] {
         let windows = "in.keyBy(t -> t.f0).window(TumblingEventTimeWindows.of(Duration.ofSeconds(10)))";
         let session = run(&scenario(NUMBERS, &format!("{source} {windows}.{aggregate}.print();")));
-        let aggregates = &session.scenario().queries[0].aggregation.as_ref().unwrap().aggregates;
+        let aggregates = session.scenario().queries[0].aggregation.as_ref().unwrap().plainest();
         assert_eq!(Vec::from_iter(aggregates.iter().map(|it| &it.call.function)), [&AggregateFunction::Sum]);
         assert!(
             records(&session, "out").starts_with(r#"a@0-10 {"f0":"a","f1":9}, b@0-10 {"f0":"b","f1":2}"#)
@@ -201,4 +202,53 @@ fn a_stream_can_give_a_tombstone_a_value() {
         records(&run(&scenario("send input\n 1s a\n 3s a\n", java)), "out"),
         "a@1-1 1, a@1-1 0, a@1-3 2"
     );
+}
+
+#[test]
+fn an_aggregate_fails_only_on_records_that_its_code_is_run_on() {
+    let source = "class E { public String k; public Long n; }
+        DataStream<E> in = env.fromSource(source, WatermarkStrategy.forMonotonousTimestamps(), \"input\");
+        in.keyBy(e -> e.k).window(TumblingEventTimeWindows.of(Duration.ofSeconds(5))).sum(\"n\").print();";
+    let line = |(time, key, n)| format!("{time} x {{\"k\": \"{key}\", \"n\": {n}}}\n");
+    let lines =
+        [("1s", "a", "1"), ("2s", "a", "2"), ("3s", "b", "null"), ("9s", "a", "4"), ("4s", "a", "null")];
+    let input = format!("send input\n{}", lines.map(line).concat());
+    let input = input.trim_end().to_owned() + " arrives=10s\n";
+    assert_eq!(
+        records(&run(&scenario(&input, source)), "out"),
+        r#"a@0-5 {"k":"a","n":3}, b@0-5 {"k":"b","n":null}"#
+    );
+}
+
+#[test]
+fn an_int_is_narrowed_at_each_step() {
+    let results = |values: [&str; 3], step: &str| {
+        let input =
+            format!("send input\n{}", values.map(|value| format!("1s a {{\"n\": {value}}}\n")).concat());
+        let java =
+            format!("in.groupByKey().aggregate(() -> 0, (k, v, a) -> (int) {step}).toStream().to(\"out\");");
+        records(&run(&scenario(&input, &java)), "out")
+    };
+    assert_eq!(results(["5", "4294967297", "3"], "Math.max(a, v.getN())"), "a 5, a 1, a 3");
+    assert_eq!(results(["1.5", "2.5", "1"], "(a + v.getN())"), "a 1, a 3, a 4");
+}
+
+#[test]
+fn a_window_shows_the_accumulator_that_the_code_has() {
+    let java = "in.groupByKey().windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofSeconds(5)))
+        .aggregate(() -> 0L, (k, v, a) -> Math.max(a, v)).toStream().to(\"out\");";
+    let view = run(&scenario("send input\n 1s a -9\n", java)).view(&Focus::default());
+    assert_eq!(view.lanes[0].windows[0].value, "value = 0");
+}
+
+#[test]
+fn results_without_a_key_are_drawn_in_their_group_s_lane() {
+    for java in [
+        "in.groupByKey().count().toStream().selectKey((k, v) -> null).to(\"out\");",
+        "DataStream<Long> in = env.fromSource(source, WatermarkStrategy.forMonotonousTimestamps(), \"input\");
+         in.windowAll(TumblingEventTimeWindows.of(Duration.ofSeconds(5))).reduce((a, b) -> a + b).print();",
+    ] {
+        let view = run(&scenario(NUMBERS, java)).view(&Focus::default());
+        assert!(!view.points.is_empty() && view.points.iter().all(|point| (point.lane as usize) < view.lanes.len()));
+    }
 }

@@ -1,14 +1,16 @@
 //! Finds the counts, sums, minimums and maximums in a user's aggregate. The engine computes those far faster by
 //! itself than by running the user's code on each record.
+//!
+//! Each argument fails on a value that the code would treat otherwise, such as a null, and the code is then run.
 
 use std::rc::Rc;
 
-use tideline_expr::{AggregateFunction, Definition, Expr, Nulls, UserAggregate, Value};
-use tideline_model::{Engine, Grouping};
+use tideline_expr::{AggregateCall, AggregateFunction, Definition, Expr, Nulls, UserAggregate, Value};
+use tideline_model::{Aggregate, Engine, Grouping, Shortcut, Span};
 
 use super::Flow;
-use super::fold::{Folding, plain};
-use crate::java::machine::term::{READERS, field, is_null, literal, mentions, operands, operate, parameter};
+use super::fold::{Folding, add_aggregate, aggregate_name, plain};
+use crate::java::machine::term::{READERS, field, literal, mentions, operands, operate, parameter};
 use crate::java::machine::{Term, Ty};
 
 /// What a user's aggregate does to its accumulator, or to one field of it. Parameter 0 is the accumulator, and
@@ -36,13 +38,15 @@ enum Way {
     },
 }
 
-/// Adds aggregates to the flow, and gives the accumulator in terms of them, unless some part of it is no such thing.
-pub(super) fn accumulator(
-    flow: &mut Flow,
+/// A shortcut to the accumulator, unless some part of it is no such thing. With it comes the record as the code is
+/// to be given it: a lone record is its own result, so that too must have just the fields that the shortcut gives.
+pub(super) fn shortcut(
+    flow: &Flow,
     folding: &Folding,
     next: &Term,
     merged: Option<&Expr>,
-) -> Option<Term> {
+) -> Option<(Shortcut, Expr)> {
+    let mut found = Found { aggregates: Vec::new(), key: &flow.key.ty, span: folding.span };
     let (item, start) = (&folding.item, folding.start.as_ref());
     let whole = Slot {
         name: None,
@@ -52,7 +56,8 @@ pub(super) fn accumulator(
         first: item.expr.clone(),
     };
     let Ty::Object(shape) = &next.ty else {
-        return whole.combination().map(|way| flow.follow(way, &next.ty, folding));
+        let value = found.follow(whole.combination()?, &next.ty);
+        return Some((found.finish(value), item.expr.clone()));
     };
     // Elsewhere the first record may be null, and the second then starts afresh.
     (start.is_some() || flow.query.engine == Engine::Flink).then_some(())?;
@@ -65,15 +70,21 @@ pub(super) fn accumulator(
         let kept = |(name, _): &(Rc<str>, Ty)| (name.clone(), changed(&changes, name));
         changes = shape.fields.iter().map(kept).collect();
     }
-    let slot = |(name, expr): (Rc<str>, Expr)| Slot {
-        next: Term::new(expr.clone(), shape.field(&name).cloned().unwrap_or_else(|| read_type(&expr))),
-        merged: merges.as_ref().map(|merges| changed(merges, &name)),
-        start: start.map(|start| start.field(&name).expr),
-        first: item.field(&name).expr,
-        name: Some(name),
+    let is_read = !matches!(item.expr, Expr::Object(_));
+    let slot = |(name, expr): (Rc<str>, Expr)| {
+        let (ty, first) =
+            (shape.field(&name).cloned().unwrap_or_else(|| read_type(&expr)), item.field(&name).expr);
+        Slot {
+            first: if is_read { Term::read(first, ty.clone()).expr } else { first },
+            next: Term::new(expr, ty),
+            merged: merges.as_ref().map(|merges| changed(merges, &name)),
+            start: start.map(|start| start.field(&name).expr),
+            name: Some(name),
+        }
     };
     let slots: Vec<_> = changes.into_iter().map(slot).collect();
-    let key = Some(&flow.key.expr).filter(|_| flow.aggregation.grouping != Grouping::Together);
+    let key = Some(&flow.key.expr)
+        .filter(|_| flow.aggregation.grouping != Grouping::Together && flow.key.ty != Ty::Any);
     let ways = slots
         .iter()
         .map(|slot| slot.choice(key).or_else(|| slot.combination()))
@@ -82,27 +93,20 @@ pub(super) fn accumulator(
     let has_aggregate = ways.iter().any(|way| !matches!(way, Way::Key));
     (has_aggregate && !(is_open && (start.is_some() || merged.is_some()))).then_some(())?;
 
-    let follow =
-        |(slot, way): (Slot, Way)| (slot.name.unwrap_or_default(), flow.follow(way, &slot.next.ty, folding));
-    let fields: Vec<_> = slots.into_iter().zip(ways).map(follow).collect();
-    if !is_open {
-        // The tombstone of a session is null as a whole.
-        let (object, has_tombstones) =
-            (Term::object(&shape.name, shape.class, fields), flow.query.engine != Engine::Flink);
-        return Some(if has_tombstones {
-            Term::either(Expr::Value.is_null(), Term::NULL, object)
-        } else {
-            object
-        });
-    }
-    let first = flow.follow(
-        Way::Take(AggregateFunction::First(None, Nulls::Keep), item.expr.clone()),
-        &next.ty,
-        folding,
-    );
-    let with =
-        |object, (name, value): (Rc<str>, Term)| operate("with", vec![object, literal(&*name), value.expr]);
-    Some(Term::new(fields.into_iter().fold(first.expr, with), first.ty))
+    let object = |base: Option<Expr>, values: Vec<Expr>| {
+        let fields = slots.iter().filter_map(|slot| slot.name.clone()).zip(values);
+        match base {
+            Some(base) => fields
+                .fold(base, |object, (name, value)| operate("with", vec![object, literal(&*name), value])),
+            None => Expr::Object(fields.collect()),
+        }
+    };
+    let values = slots.iter().zip(ways).map(|(slot, way)| found.follow(way, &slot.next.ty)).collect();
+    let rest = is_open.then(|| Way::Take(AggregateFunction::First(None, Nulls::Keep), item.expr.clone()));
+    let value = object(rest.map(|rest| found.follow(rest, &next.ty)), values);
+    let firsts =
+        || object(is_open.then(|| item.expr.clone()), slots.iter().map(|slot| slot.first.clone()).collect());
+    Some((found.finish(value), if start.is_none() && is_read { firsts() } else { item.expr.clone() }))
 }
 
 type Changes = Vec<(Rc<str>, Expr)>;
@@ -208,7 +212,9 @@ impl Slot {
             "Math.max" => AggregateFunction::Max,
             _ => return None,
         };
-        let number = |ty| Some(operate("unbox", vec![Term::read(other.clone(), ty).expr]));
+        // Only a sum is the same whether it wraps around at each step or at the end.
+        let whole = if name == "+" { Ty::Long } else { self.next.ty.clone() };
+        let number = |ty| Some(Term::read(operate("unbox", vec![other.clone()]), ty).expr);
         let exact = |function, argument, start| Some(Way::Exact { function, argument, start });
         let is_zero = |start: &Expr| *start == literal(0) || *start == literal(0.0);
         match (&self.next.ty, &self.start) {
@@ -217,10 +223,10 @@ impl Slot {
                 exact(AggregateFunction::Count, None, None)
             }
             (Ty::Int | Ty::Long, Some(start @ Expr::Literal(Value::Int(_)))) if name != "+" => {
-                exact(function, number(Ty::Long), Some((name, start.clone())))
+                exact(function, number(whole), Some((name, start.clone())))
             }
             (Ty::Int | Ty::Long, start) if name == "+" || start.is_none() => {
-                exact(function, number(Ty::Long), None)
+                exact(function, number(whole), None)
             }
             (Ty::Double, Some(_)) if name == "+" => exact(function, number(Ty::Double), None),
             // Only Java's own operations treat a negative zero and NaN as Java does.
@@ -236,19 +242,36 @@ impl Slot {
     }
 }
 
-impl Flow {
-    fn follow(&mut self, way: Way, ty: &Ty, folding: &Folding) -> Term {
+/// The aggregates of a shortcut so far.
+struct Found<'a> {
+    aggregates: Vec<Aggregate>,
+    key: &'a Ty,
+    span: Span,
+}
+
+impl Found<'_> {
+    fn follow(&mut self, way: Way, ty: &Ty) -> Expr {
         match way {
-            Way::Key => Term::read(Expr::Key, self.key.ty.clone()),
-            Way::Take(function, argument) => self.compute(function, vec![argument], ty.clone(), folding.span),
+            Way::Key => Term::read(Expr::Key, self.key.clone()).expr,
+            Way::Take(function, argument) => self.compute(function, Some(argument)),
             Way::Exact { function, argument, start } => {
-                let exact = self.compute(function, Vec::from_iter(argument), Ty::Any, folding.span);
-                let is_empty = is_null(exact.expr.clone());
-                let value =
-                    start.map_or(exact.expr.clone(), |(name, start)| operate(name, vec![start, exact.expr]));
+                let exact = self.compute(function, argument);
+                let value = start.map_or(exact.clone(), |(name, start)| operate(name, vec![start, exact]));
                 // The low bits of an exact sum are what Java's wraps around to.
-                Term::either(is_empty, Term::NULL, Term::new(value, Ty::Any).cast(ty))
+                Term::new(value, Ty::Any).cast(ty).expr
             }
         }
+    }
+
+    fn compute(&mut self, function: AggregateFunction, argument: Option<Expr>) -> Expr {
+        add_aggregate(
+            &mut self.aggregates,
+            AggregateCall { function, args: Vec::from_iter(argument) },
+            self.span,
+        )
+    }
+
+    fn finish(self, accumulator: Expr) -> Shortcut {
+        Shortcut { aggregates: self.aggregates, value: Expr::Object(vec![(aggregate_name(0), accumulator)]) }
     }
 }

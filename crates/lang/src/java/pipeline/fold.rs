@@ -7,7 +7,7 @@ use tideline_model::{Aggregate, Diagnostic, Engine, Span, WindowKind};
 
 use super::{Flow, Stage, built_in, jet, streams};
 use crate::java::Read;
-use crate::java::machine::term::{choose, literal, operate, parameter};
+use crate::java::machine::term::{choose, literal, mentions, operate, parameter};
 use crate::java::machine::{Call, Machine, Term, Ty, Val};
 use crate::suggest::fix;
 
@@ -34,6 +34,17 @@ impl<'f, 'a> Folding<'f, 'a> {
     }
 }
 
+pub(super) fn aggregate_name(nth: usize) -> Rc<str> {
+    if nth == 0 { "value".into() } else { format!("value{}", nth + 1).into() }
+}
+
+/// Gives what reads its result.
+pub(super) fn add_aggregate(aggregates: &mut Vec<Aggregate>, call: AggregateCall, span: Span) -> Expr {
+    let name = aggregate_name(aggregates.len());
+    aggregates.push(Aggregate { name: name.clone(), span, call });
+    Expr::Value.field(name)
+}
+
 impl Flow {
     /// Adds an aggregate, and gives its result.
     pub(super) fn compute(
@@ -43,14 +54,7 @@ impl Flow {
         ty: Ty,
         span: Span,
     ) -> Term {
-        let aggregates = &mut self.aggregation.aggregates;
-        let name: Rc<str> = if aggregates.is_empty() {
-            "value".into()
-        } else {
-            format!("value{}", aggregates.len() + 1).into()
-        };
-        aggregates.push(Aggregate { name: name.clone(), span, call: AggregateCall { function, args } });
-        Term::new(Expr::Value.field(name), ty)
+        Term::new(add_aggregate(&mut self.aggregation.aggregates, AggregateCall { function, args }, span), ty)
     }
 
     pub(super) fn count(&mut self, span: Span) -> Term {
@@ -173,12 +177,15 @@ impl<'a> Machine<'a> {
         let merge =
             folding.merge.filter(|_| merges).map(|merge| self.combined(merge, [&state, &later, &key], *span));
         let merge = merge.transpose()?.map(|merged| merged.expr);
-        if self.graph.engine != Engine::Jet
-            && let Some(result) = built_in::accumulator(flow, folding, &next, merge.as_ref())
-        {
-            return Ok(result);
-        }
+        // Jet's results depend on whether the accumulator looks blank.
+        let found = (self.graph.engine != Engine::Jet)
+            .then(|| built_in::shortcut(flow, folding, &next, merge.as_ref()));
+        let (shortcut, record) = found.flatten().unzip();
+        flow.aggregation.shortcut = shortcut;
         let add = self.combined(folding.add, [&state, &as_parameter(1, item), &key], *span)?.expr;
+        let reads_key = |body: &Expr| mentions(body, |expr| matches!(expr, Expr::Parameter { index: 2, .. }));
+        let key =
+            if reads_key(&add) || merge.iter().any(reads_key) { flow.key.expr.clone() } else { Expr::NULL };
         let start = folding.start.as_ref().map(|start| start.clone().cast(&state.ty).expr);
         let blank = start.as_ref().filter(|_| folding.deducts).and_then(|start| start.constant().ok());
         let [step, merge, result] = match (start, merge) {
@@ -189,7 +196,7 @@ impl<'a> Machine<'a> {
         }
         .map(|body| Definition(body.into()));
         let user = UserAggregate { initial: Value::Null, step, merge, result, blank };
-        let args = vec![item.expr.clone(), flow.key.expr.clone()];
+        let args = vec![record.unwrap_or_else(|| item.expr.clone()), key];
         Ok(flow.compute(AggregateFunction::User(user.into()), args, state.ty, *span))
     }
 }

@@ -102,6 +102,7 @@ impl Planner<'_> {
             then.push(Spanned { value: Step::FilterTable(binder.condition(having)?), span: having.span });
         }
         Ok(Aggregation {
+            shortcut: None,
             publish: Vec::new(),
             // The expression follows once the key's format is known.
             grouping: if regroups {
