@@ -3,8 +3,8 @@
 //! A run keeps neither, so that what it costs does not depend on what anyone might look at.
 
 mod recorder;
-mod relevance;
 mod replay;
+mod route;
 
 use std::ops::Range;
 

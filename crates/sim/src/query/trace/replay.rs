@@ -3,17 +3,15 @@
 use std::cell::Cell as Flag;
 use std::ops::Range;
 
-use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Order, Shape, Split};
+use tideline_core::{Admission, Arrange, DAWN, Millis, Moment, Shape, Split};
 use tideline_model::{Aggregation, Outcome};
 
 use super::recorder::Recorder;
-use super::relevance::relevant;
 use super::{Detail, Excerpt, SplitStep, Trace, Trail};
-use crate::query::aggregation::{Aggregator, Logbook};
+use crate::query::aggregation::Aggregator;
 use crate::query::fold::{Fold, General, IntSum};
-use crate::query::shares::Share;
 use crate::query::task::{Checkpoint, Halt, Source, Task};
-use crate::{Clock, KeyId, NULL_KEY, Pace, Plan};
+use crate::{Clock, Pace, Plan};
 
 /// How many windows overlap after thinning.
 const MOST_OVERLAP: Millis = 12;
@@ -49,18 +47,6 @@ pub(super) struct Replay<'a> {
     pub outcomes: &'a [Outcome],
     clock: &'a Clock,
     pub excerpt: &'a Excerpt<'a>,
-}
-
-/// What the replay of one task is to do.
-struct Route<'a> {
-    share: &'a Share,
-    checkpoints: &'a [Checkpoint],
-    /// The keys whose windows are kept, by their numbers in the replay.
-    keys: Vec<KeyId>,
-    /// The indices of the records that those windows are given.
-    read: Vec<usize>,
-    /// The indices of the records that are shown.
-    traced: Vec<usize>,
 }
 
 /// A task on its way along a route.
@@ -110,50 +96,6 @@ impl Replay<'_> {
         };
         grid.advance *= thinning;
         (plan, thinning)
-    }
-
-    /// One for each task that has a traced key.
-    fn routes(&self) -> Vec<Route<'_>> {
-        let Self { aggregator: Aggregator { feed, shares, logbooks, .. }, has_mixed_keys, excerpt, .. } =
-            self;
-        let (group, all_keys) = (feed.group(), 0..feed.keys.count() as KeyId);
-        let is_traced =
-            |key: &KeyId| excerpt.keys.len() == all_keys.len() || excerpt.keys.binary_search(key).is_ok();
-        let earlier = excerpt.records.partition_point(|&row| (row as usize) < excerpt.rows.end);
-        let read = match has_mixed_keys {
-            true => {
-                (0..excerpt.rows.end as u32).filter(|&row| all_keys.contains(&group[row as usize])).collect()
-            }
-            false => relevant(self, &excerpt.records[..earlier]),
-        };
-        let by_task = |rows: Vec<u32>| {
-            let order =
-                Order::new(rows.len()).by(|at| shares.partition(feed, rows[at] as usize).into()).places();
-            Vec::from_iter(order.into_iter().map(|at| rows[at as usize] as usize))
-        };
-        let (read, traced) = (by_task(read), by_task(excerpt.shown.to_vec()));
-
-        let mut routes = Vec::new();
-        for (share, Logbook { checkpoints, .. }) in shares.iter().zip(logbooks) {
-            let mut keys = match &share.keys {
-                Some(own) if !own.iter().any(is_traced) => continue,
-                Some(own) => own.iter().copied().filter(|key| *has_mixed_keys || is_traced(key)).collect(),
-                None if *has_mixed_keys => all_keys.clone().collect(),
-                None => excerpt.keys.to_vec(),
-            };
-            if keys.first() != Some(&NULL_KEY) {
-                keys.insert(0, NULL_KEY);
-            }
-            let source = shares.source(share, feed);
-            let indices = |rows: &[usize]| {
-                let from = rows.partition_point(|&row| shares.partition(feed, row) < share.partition);
-                let own =
-                    rows[from..].iter().take_while(|&&row| shares.partition(feed, row) == share.partition);
-                own.map(|&row| source.index(row)).collect()
-            };
-            routes.push(Route { share, checkpoints, keys, read: indices(&read), traced: indices(&traced) });
-        }
-        routes
     }
 
     /// Goes through the excerpt's indices, and notes time at every so many and at the traced ones.

@@ -1,24 +1,18 @@
 // input: trades
-public class Takings {
+public class Volumes {
     public static class Trade {
-        public String user, symbol;
-        public int price, qty;
-        public double rate;
         public long ts;
+        public int qty, price;
+        public double rate;
+        public String symbol, user;
     }
 
     public static void build(StreamExecutionEnvironment env) {
-        WatermarkStrategy<Trade> strategy = WatermarkStrategy.<Trade>forMonotonousTimestamps()
-            .withTimestampAssigner(new SerializableTimestampAssigner<Trade>() {
-                @Override
-                public long extractTimestamp(Trade trade, long recordTimestamp) {
-                    return trade.ts;
-                }
-            });
-        DataStream<Trade> trades = env.fromSource(Fixtures.source(Trade.class), strategy, "trades").name("source").uid("source");
-        trades.keyBy(trade -> trade.symbol)
-            .window(TumblingEventTimeWindows.of(Duration.ofSeconds(6)))
-            .sum("price")
+        var late = WatermarkStrategy.<Trade>forBoundedOutOfOrderness(Duration.ofSeconds(1));
+        env.fromSource(Fixtures.source(Trade.class), late.withTimestampAssigner((trade, previous) -> trade.ts), "trades")
+            .keyBy(trade -> trade.user)
+            .window(SlidingEventTimeWindows.of(Duration.ofSeconds(6), Duration.ofSeconds(3)))
+            .sum("qty")
             .sinkTo(Fixtures.sink());
     }
 }
