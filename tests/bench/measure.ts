@@ -65,7 +65,11 @@ export async function timeDuckDb(browser: Browser, workload: Workload, records: 
 export async function timeColdLoad(browser: Browser, address: string): Promise<number> {
   const page = await browser.newPage();
   await page.addInitScript(() => {
-    new MutationObserver(() => document.querySelector("canvas") && performance.mark("chart")).observe(document, { childList: true, subtree: true });
+    // It speaks in the frame that shows the chart.
+    const shown = new ResizeObserver(() => performance.mark("chart"));
+    new MutationObserver(() => {
+      for (const canvas of document.querySelectorAll("canvas")) shown.observe(canvas);
+    }).observe(document, { childList: true, subtree: true });
   });
   await page.goto(address);
   const mark = await page.waitForFunction(() => performance.getEntriesByName("chart")[0]?.startTime);

@@ -25,6 +25,8 @@ pub struct Keys {
     /// The bytes of all the keys, so that a million of them are not a million allocations.
     bytes: Vec<u8>,
     keys: Vec<Key>,
+    /// Whether the column that they were interned for has `NULL_KEY`.
+    has_null: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +38,7 @@ struct Key {
 
 impl Default for Keys {
     fn default() -> Self {
-        Self { bytes: Vec::new(), keys: vec![Key { bytes: 0..0, value: Value::Null.into() }] }
+        Self { bytes: Vec::new(), keys: vec![Key { bytes: 0..0, value: Value::Null.into() }], has_null: true }
     }
 }
 
@@ -70,6 +72,11 @@ impl Keys {
         }
         let bytes = if key == NULL_KEY { NAMELESS } else { other.written(key) };
         self.find(Some(bytes)).or((bytes == NAMELESS).then_some(NULL_KEY))
+    }
+
+    /// Whether `NULL_KEY` is among some of the ids of their column.
+    pub fn has_null_in(&self, ids: &[KeyId]) -> bool {
+        self.has_null && ids.contains(&NULL_KEY)
     }
 
     /// Whether a group without a key has an id beside `NULL_KEY`.
@@ -200,10 +207,12 @@ impl Interner {
             ranks[id as usize] = sorted.len() as KeyId;
             sorted.push(std::mem::take(&mut keys.keys[id as usize]));
         }
+        let mut has_null = false;
         for key in column {
+            has_null |= *key == NULL_KEY;
             *key = ranks[*key as usize];
         }
-        Rc::new(Keys { keys: sorted, ..keys })
+        Rc::new(Keys { keys: sorted, has_null, ..keys })
     }
 }
 

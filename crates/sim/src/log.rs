@@ -59,6 +59,10 @@ impl Log {
         (!self.tag[row].by_timer).then(|| self.arrived[row] - 1)
     }
 
+    pub fn has_null_key(&self) -> bool {
+        self.keys.has_null_in(&self.key)
+    }
+
     pub fn key(&self, row: usize) -> &Value {
         self.keys.value(self.key[row])
     }

@@ -84,7 +84,7 @@ impl Feed {
         let is_as_it_was = matches!((&key, &sheet.kept), (Key::Own, None))
             && grouper.keeps_keys()
             && !input.keys.has_nameless()
-            && (plan.null_keys != NullKeys::Keep || !input.key.contains(&NULL_KEY))
+            && (plan.null_keys != NullKeys::Keep || !input.has_null_key())
             && !(plan.drops_null_values && sheet.value.may_have(Value::is_null));
         for row in 0..if is_as_it_was { 0 } else { input.len() } {
             match sheet.keeps(row) {
@@ -250,9 +250,7 @@ impl<'a> Grouper<'a> {
     fn keeps_keys(&self) -> bool {
         match self.grouping {
             Grouping::ByKey => true,
-            Grouping::By(_) => {
-                self.input.keys.are_written_in(self.format) && !self.input.key.contains(&NULL_KEY)
-            }
+            Grouping::By(_) => self.input.keys.are_written_in(self.format) && !self.input.has_null_key(),
             Grouping::Together => false,
         }
     }

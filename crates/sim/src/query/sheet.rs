@@ -8,7 +8,7 @@ use tideline_expr::{Bulk, Column, Expr, Value};
 use tideline_model::{Spanned, Step};
 
 use super::steps::TIMES;
-use crate::{KeyId, Log, NULL_KEY};
+use crate::{KeyId, Log};
 
 pub struct Sheet<'a> {
     input: &'a Log,
@@ -141,7 +141,7 @@ impl<'a> Sheet<'a> {
 
 fn own_keys(input: &Log) -> (Column, usize) {
     // A function would fail on the null key even if no row has it, so another then stands in.
-    let first = KeyId::from(!input.is_empty() && !input.key.contains(&NULL_KEY));
+    let first = KeyId::from(!input.is_empty() && !input.has_null_key());
     let keys = (0..input.keys.count() as KeyId).map(|id| input.keys.value(id.max(first)).clone());
     (Column::dictionary(keys.collect(), &input.key), first as usize)
 }

@@ -48,8 +48,8 @@ impl Component for Charts {
 
     fn update(&mut self, _: &Context<Self>, (): ()) -> bool {
         let Some(element) = self.node.cast::<Element>() else { return false };
-        self.room = (element.client_width() as f32, element.client_height() as f32 - 1.0);
-        true
+        let room = (element.client_width() as f32, element.client_height() as f32 - 1.0);
+        std::mem::replace(&mut self.room, room) != room
     }
 
     fn view(&self, context: &Context<Self>) -> Html {
@@ -83,6 +83,8 @@ impl Component for Charts {
     fn rendered(&mut self, context: &Context<Self>, first: bool) {
         let Some(element) = self.node.cast::<Element>().filter(|_| first) else { return };
         let link = context.link().clone();
+        // The observer first speaks in the next frame, and the charts can be drawn while that is awaited.
+        link.send_message(());
         let resized = Closure::<dyn Fn()>::new(move || link.send_message(())).into_js_value();
         ResizeObserver::new(resized.unchecked_ref()).expect("it is given a function").observe(&element);
     }
